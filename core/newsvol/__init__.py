@@ -1,0 +1,1 @@
+"""NewsVol's engine: does this news tell anything that prices did not?"""

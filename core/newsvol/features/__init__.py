@@ -1,0 +1,1 @@
+"""Measures made from news, surprises and search interest, by session."""

@@ -1,0 +1,1 @@
+"""Progress, cancelling, the job queue and the worker pool."""

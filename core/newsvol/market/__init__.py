@@ -1,0 +1,1 @@
+"""Sessions, walk-forward splits, returns and variance."""

@@ -1,0 +1,1 @@
+"""The studies, and the mechanism that they share."""

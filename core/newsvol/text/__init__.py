@@ -1,0 +1,1 @@
+"""Tokens, word lists, sentiment, topics by keyword and company names."""

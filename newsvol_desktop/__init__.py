@@ -1,0 +1,1 @@
+"""The NewsVol window. It draws; the engine computes."""

@@ -1,0 +1,1 @@
+"""Icons, themes and word lists that ship with NewsVol."""
