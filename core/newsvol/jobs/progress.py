@@ -39,7 +39,9 @@ class Status:
 class Progress:
     """The context of one piece of work. With no arguments it reports to nobody and works in this process."""
 
-    def __init__(self, report: Callable[[Status], None] | None = None, pool: WorkerPool | None = None) -> None:
+    def __init__(
+        self, report: Callable[[Status], None] | None = None, pool: WorkerPool | None = None
+    ) -> None:
         self._report = report
         self._pool = pool
         self._cancelled = threading.Event()

@@ -46,6 +46,8 @@ def walk_forward(
         oldest = 0 if max_train is None else max(0, usable[at] - max_train)
         last = min(at + refit_every, len(times))
         splits.append(
-            Split(slice(int(bounds[oldest]), int(bounds[usable[at]])), slice(int(bounds[at]), int(bounds[last])))
+            Split(
+                slice(int(bounds[oldest]), int(bounds[usable[at]])), slice(int(bounds[at]), int(bounds[last]))
+            )
         )
     return splits

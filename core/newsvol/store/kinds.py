@@ -24,7 +24,9 @@ class Kind:
         """The rows with this kind's columns, in order and typed; absent columns are missing throughout."""
         return pd.DataFrame(
             {
-                column: rows[column].astype(dtype) if column in rows else pd.Series(index=rows.index, dtype=dtype)
+                column: rows[column].astype(dtype)
+                if column in rows
+                else pd.Series(index=rows.index, dtype=dtype)
                 for column, dtype in self.columns.items()
             }
         ).reset_index(drop=True)
@@ -91,10 +93,15 @@ TRENDS = Kind(
     key=("term", "region", "start", "end"),
 )
 WORDLIST = Kind(
-    "wordlist", "Word list", dict.fromkeys(("name", "word", "category"), TEXT), key=("name", "word", "category")
+    "wordlist",
+    "Word list",
+    dict.fromkeys(("name", "word", "category"), TEXT),
+    key=("name", "word", "category"),
 )
 # `aliases` are the company's other names, joined by "; ".
-COMPANIES = Kind("companies", "Company names", dict.fromkeys(("ticker", "name", "aliases"), TEXT), key=("ticker",))
+COMPANIES = Kind(
+    "companies", "Company names", dict.fromkeys(("ticker", "name", "aliases"), TEXT), key=("ticker",)
+)
 
 KINDS = {
     kind.name: kind

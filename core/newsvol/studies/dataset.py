@@ -1,0 +1,48 @@
+"""The data as a study sees it. A study reads nothing else, so cutting a dataset cuts all that it knows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import pandas as pd
+
+from newsvol.market.returns import with_reference_close
+from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, session_clock
+from newsvol.store import listings, rows
+from newsvol.store.kinds import KINDS
+from newsvol.store.project import Project
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows by kind, read when asked for.
+
+    `rows(kind)` gives a kind's rows and `rows(kind, name)` those of one ticker, series, search term or word
+    list; `names(kind)` lists those, the latest imported last. Prices come with their reference close.
+    """
+
+    rows: Callable[..., pd.DataFrame]
+    names: Callable[[str], list[str]]
+    exchanges: Mapping[str, str]
+
+    @classmethod
+    def from_project(cls, project: Project) -> Self:
+        def read(kind: str, name: str | None = None) -> pd.DataFrame:
+            stored = rows.read(project, kind, name)
+            return with_reference_close(stored) if kind == "prices" else stored
+
+        return cls(read, partial(rows.names, project), listings.exchanges(project))
+
+    @classmethod
+    def from_frames(cls, frames: Mapping[str, pd.DataFrame], exchanges: Mapping[str, str]) -> Self:
+        """A dataset held in memory, from frames such as `rows` gives."""
+
+        def read(kind: str, name: str | None = None) -> pd.DataFrame:
+            frame = frames[kind]
+            return frame if name is None else frame[frame[KINDS[kind].key[0]] == name].reset_index(drop=True)
+
+        return cls(read, lambda kind: list(frames[kind][KINDS[kind].key[0]].dropna().unique()), exchanges)
+
+    def clock(self, ticker: str) -> SessionClock:
+        return session_clock(self.exchanges.get(ticker, DEFAULT_EXCHANGE))

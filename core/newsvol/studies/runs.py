@@ -1,0 +1,97 @@
+"""Running a study on a project, and finding the run again. Window, command line and Python all come here."""
+
+import json
+import platform
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+from newsvol.store import rows, runs
+from newsvol.store.project import Project
+from newsvol.store.runs import RunRecord
+from newsvol.studies.catalogue import STUDIES
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.result import Result
+from newsvol.studies.settings import Settings
+from newsvol.studies.spreadsheets import write_csv
+from newsvol.studies.study import Need, Study
+
+_LIBRARIES = ("newsvol", "numpy", "scipy", "pandas", "numba", "statsmodels", "arch", "exchange-calendars")
+
+
+@dataclass(frozen=True)
+class Run:
+    record: RunRecord
+    result: Result
+
+    @property
+    def settings(self) -> Settings:
+        return STUDIES[self.record.study].settings.parse(self.record.settings)
+
+
+def needs_met(project: Project, study: Study) -> dict[Need, bool]:
+    counts = rows.counts(project)
+    return {need: any(counts[kind] for kind in need.kinds) for need in study.needs}
+
+
+def run_study(project: Project, study: Study, settings: Settings, progress: Progress) -> Run:
+    """Run the study on the project's data and store the result."""
+    missing = [
+        need.label.lower() for need, met in needs_met(project, study).items() if need.required and not met
+    ]
+    if missing:
+        raise NewsVolError(f"The {study.name} study needs {' and '.join(missing)}. Import them first.")
+    began = time.monotonic()
+    fingerprint = rows.fingerprint(project, study.kinds)
+    result = study.run(Dataset.from_project(project), settings, progress)
+    if rows.fingerprint(project, study.kinds) != fingerprint:
+        raise NewsVolError("The project's data changed while the study ran. Run it again.")
+    progress.begin("Saving the run")
+    record = runs.save(
+        project,
+        study.name,
+        seconds=time.monotonic() - began,
+        fingerprint=fingerprint,
+        settings=settings.model_dump(mode="json"),
+        versions=_versions(),
+        summary=result.summary(),
+        frames=result.frames(),
+    )
+    return Run(record, result)
+
+
+def load_run(project: Project, run: int) -> Run:
+    record, frames = runs.load(project, run)
+    return Run(record, Result.restore(record.summary, frames))
+
+
+def write_run(run: Run, folder: Path) -> None:
+    """Write `summary.json`, `settings.toml` and a CSV file for each table."""
+    record = run.record
+    summary = record.summary | {
+        "study": record.study,
+        "fingerprint": record.fingerprint,
+        "versions": record.versions,
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "summary.json").write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
+        (folder / "settings.toml").write_text(run.settings.to_toml(), "utf-8")
+        for name, frame in run.result.frames().items():
+            write_csv(frame, folder / f"{name}.csv")
+    except OSError as error:
+        raise NewsVolError(
+            f"Cannot write to {folder}: {error.strerror}. The run is saved in the project."
+        ) from None
+
+
+def _versions() -> dict[str, str]:
+    import xgboost
+
+    # XGBoost's distribution has another name on each platform.
+    return {"python": platform.python_version(), "xgboost": xgboost.__version__} | {
+        name: version(name) for name in _LIBRARIES
+    }
