@@ -1,0 +1,26 @@
+"""How the LASSO's loops are compiled.
+
+They allocate nothing, so numba's reference counting is off: that halves both the time to compile them and the
+cost of a call. Numba checks a cached kernel against its own file alone, so delete `__pycache__` after editing
+a function that a kernel in another file calls.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function into the kernels that call it, without the slow-to-build wrapper for Python."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
