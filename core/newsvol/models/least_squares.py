@@ -1,0 +1,79 @@
+"""Ordinary least squares with an intercept, and its errors under autocorrelation."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+# Directions of the standardised design that vary less than this, relative to the largest, are collinear.
+_RANK_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    """`intercept + x @ slopes`; `means` are the training rows' column means."""
+
+    intercept: float
+    slopes: np.ndarray
+    means: np.ndarray
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return self.intercept + x @ self.slopes
+
+
+@dataclass(frozen=True)
+class Regression:
+    """An in-sample fit. `params` and `tvalues` start with the intercept; `rank` counts it too."""
+
+    params: np.ndarray
+    tvalues: np.ndarray
+    rsquared: float
+    ssr: float
+    rank: int
+    nobs: int
+
+
+def newey_west_lags(nobs: int, horizon: int = 1) -> int:
+    return max(horizon - 1, math.ceil(nobs ** (1 / 3)))
+
+
+def standardise(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns with mean 0 and deviation 1, their means, and the factors applied; 0 for a constant column."""
+    means = x.mean(axis=0, dtype=float)
+    centred = x - means
+    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
+    scales = np.divide(1, deviations, out=np.zeros_like(means), where=deviations > 1e-9 * (1 + np.abs(means)))
+    centred *= scales
+    return centred, means, scales
+
+
+def least_squares(x: np.ndarray, y: np.ndarray) -> LinearFit:
+    """Constant columns get no weight, and collinear ones share theirs."""
+    z, means, scales = standardise(x)
+    slopes = scales * (np.linalg.pinv(z.T @ z, _RANK_TOLERANCE, hermitian=True) @ (z.T @ y))
+    return LinearFit(float(y.mean() - means @ slopes), slopes, means)
+
+
+def regress(x: np.ndarray, y: np.ndarray, horizon: int = 1) -> Regression:
+    """OLS on rows in time order, with Newey-West (Bartlett) standard errors. A constant column's t is NaN."""
+    fit = least_squares(x, y)
+    residuals = y - fit.predict(x)
+    z, means, scales = standardise(x)
+    gram = z.T @ z
+    # Each row's pull on each estimate: their long-run variance is the sandwich's diagonal.
+    on_slopes = z @ np.linalg.pinv(gram, _RANK_TOLERANCE, hermitian=True) * scales
+    pulls = np.column_stack([1 / len(y) - on_slopes @ means, on_slopes]) * residuals[:, None]
+    errors = np.sqrt(bartlett_sum(pulls.T, newey_west_lags(len(y), horizon)))
+    params = np.append(fit.intercept, fit.slopes)
+    tvalues = np.divide(params, errors, out=np.full(len(params), np.nan), where=errors > 0)
+    ssr, total = float(residuals @ residuals), float(y.var() * len(y))
+    rank = 1 + int(np.linalg.matrix_rank(gram, rtol=_RANK_TOLERANCE, hermitian=True))
+    return Regression(params, tvalues, 1 - ssr / total if total else 0.0, ssr, rank, len(y))
+
+
+def bartlett_sum(series: np.ndarray, lags: int) -> np.ndarray:
+    """The Newey-West variance of the sum of a centred series, along the last axis."""
+    variance = np.vecdot(series, series)
+    for lag in range(1, min(lags, series.shape[-1] - 1) + 1):
+        variance = variance + 2 * (1 - lag / (lags + 1)) * np.vecdot(series[..., lag:], series[..., :-lag])
+    return np.maximum(variance, 0)
