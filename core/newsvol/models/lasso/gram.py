@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsvol.models.lasso.compiled import subroutine
-from newsvol.models.lasso.lanes import LANES, add_scaled, load, padded, store, zeros
+from newsvol.models.lasso.lanes import LANES, add_scaled, lane_table, load, store, zeros
 from newsvol.models.lasso.window import Window
 
 DUPLICATE = 1 - 1e-12
@@ -28,17 +28,16 @@ class Gram(NamedTuple):
 
 
 def empty_gram(rows: int, columns: int, folds: int, slots: int) -> Gram:
-    width = padded(slots)
     return Gram(
         size=np.zeros(1, np.int64),
         slot_of_column=np.full(columns, -1),
         column_of_slot=np.zeros(slots, np.int64),
-        dense=np.zeros((rows, width)),
+        dense=lane_table(rows, slots),
         means=np.zeros((folds, slots)),
         inverse_sds=np.zeros((folds, slots)),
         entries=np.empty((folds, slots * (slots + 1) // 2)),
         shadowed=np.zeros((folds, slots), bool),
-        sums=np.zeros((folds, width)),
+        sums=lane_table(folds, slots),
     )
 
 

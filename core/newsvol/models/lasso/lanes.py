@@ -6,18 +6,26 @@ Numba does not vectorise so short a loop by itself.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-LANES = 12
+LANES = 16
+CACHE_LINE = 64
 _FUSE = ("contract",)
+# Callers leave out the first argument of an intrinsic, which no annotation can say.
+intrinsic: Any = extending.intrinsic
 
 
-def padded(folds: int) -> int:
-    """The width of a table that has a lane for each fold."""
-    return -(-folds // LANES) * LANES
+def lane_table(rows: int, width: int, dtype: type = np.float64) -> np.ndarray:
+    """A table of zeros, widened to whole vectors and placed so that none straddles two cache lines."""
+    width += -width % LANES
+    size = rows * width
+    memory: np.ndarray = np.zeros(size + CACHE_LINE, dtype)
+    skip = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[skip : skip + size].reshape(rows, width)
 
 
 class Lanes(types.Type):

@@ -12,7 +12,7 @@ import numpy as np
 from newsvol.models.lasso.active_set import ActiveSet
 from newsvol.models.lasso.compiled import subroutine
 from newsvol.models.lasso.gram import Gram, admit
-from newsvol.models.lasso.lanes import LANES, add_scaled, load, padded, store, zeros
+from newsvol.models.lasso.lanes import LANES, add_scaled, lane_table, load, store, zeros
 from newsvol.models.lasso.window import TARGET, Window
 
 
@@ -28,16 +28,15 @@ class Screen(NamedTuple):
 
 
 def empty_screen(rows: int, columns: int, folds: int, slots: int) -> Screen:
-    width = padded(folds)
     return Screen(
-        weights=np.zeros((slots, width)),
-        residuals=np.zeros((rows, width)),
-        rough_residuals=np.zeros((rows, width), np.float32),
+        weights=lane_table(slots, folds),
+        residuals=lane_table(rows, folds),
+        rough_residuals=lane_table(rows, folds, np.float32),
         ceilings=np.zeros(columns),
         suspects=np.zeros((folds, slots), np.int64),
         suspect_counts=np.zeros(folds, np.int64),
-        products=np.zeros((1, width), np.float32),
-        by_fold=np.zeros((1, width)),
+        products=lane_table(1, folds, np.float32),
+        by_fold=lane_table(1, folds),
     )
 
 

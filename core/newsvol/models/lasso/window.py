@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from newsvol.models.lasso.compiled import kernel, subroutine
-from newsvol.models.lasso.lanes import LANES, add_scaled, load, padded, store, zeros
+from newsvol.models.lasso.lanes import LANES, add_scaled, lane_table, load, store, zeros
 
 TARGET = 0
 # A variance this small beside the mean square is rounding.
@@ -53,15 +53,15 @@ class WindowCutter:
         self._design = Columns(design.indptr.astype(np.uint64), design.indices.astype(np.uint32), design.data)
         self._unpenalised = unpenalised
         self._blocks = blocks
-        self._in_fold = 1 - np.eye(blocks, padded(blocks + 1))
-        self._in_fold[:, blocks + 1 :] = 0
+        self._in_fold = lane_table(blocks, blocks + 1)
+        self._in_fold[:, : blocks + 1] = 1 - np.eye(blocks, blocks + 1)
         width = design.shape[1]
         # Shifting a column fills in its zeros, which are at most a third of its rows.
         room = min(longest * width, 2 * design.nnz + longest)
         self._columns = Columns(np.zeros(width + 1, np.uint64), np.empty(room, np.uint32), np.empty(room))
         self._rough_values = np.empty(room, np.float32)
         self._units = Units(np.empty(width, np.int64), np.empty(width), np.empty(width))
-        self._moments = np.zeros((2, width, padded(blocks + 1)))
+        self._moments = np.zeros((2, width, blocks + 1))
 
     def cut(self, rows: slice) -> tuple[Window, Units]:
         length = rows.stop - rows.start
