@@ -1,1 +1,5 @@
-"""The simulated market."""
+"""The simulated market: invented companies, news and prices, with known effects planted in them or none."""
+
+from newsvol.demo.simulation import INDEX, simulate, write_demo
+
+__all__ = ["INDEX", "simulate", "write_demo"]

@@ -32,10 +32,10 @@ def realized_measures(bars: pd.DataFrame, clock: SessionClock, jump_level: float
 
     The measures come from previous-tick five-minute percent log returns (coarser bars as they are), from the
     first bar's open on, so without the opening gap; docs/variance.md has their equations. The columns are
-    `date`; the variances `rv`, `bv`, `rs_pos`, `rs_neg`, `tbv`, `jump` and `continuous`; the quarticities `rq`
-    and `tq`; the jump statistics `bns` and `ctz`; the number of `returns`; the `coverage` of the session from
-    the first bar to the last; and the `scale` by which a session with missing hours was made whole. Under half
-    a session gives NaN.
+    `date`; the variances `rv`, `bv`, `rs_pos`, `rs_neg`, `tbv`, `jump` and `continuous`; the quarticities
+    `rq` and `tq`; the jump statistics `bns` and `ctz`; the number of `returns`; the `coverage` of the session
+    from the first bar to the last; and the `scale` by which a session with missing hours was made whole.
+    Under half a session gives NaN.
 
         jump = [ctz > the normal quantile at jump_level] max(rv - tbv, 0),  continuous = rv - jump
     """
@@ -106,7 +106,7 @@ def missing_bars(bars: pd.DataFrame, clock: SessionClock) -> pd.DataFrame:
 
 
 def _regular_bars(bars: pd.DataFrame, clock: SessionClock, usable: np.ndarray) -> _RegularBars:
-    """A bar that reaches beyond the open or the close is left out: it holds prices from outside the session."""
+    """A bar that reaches beyond the open or the close is left out: it has prices of other hours."""
     starts, ends = instants(bars["start"]), instants(bars["end"])
     rows = np.flatnonzero(usable)
     if np.any(starts[1:] < starts[:-1]):

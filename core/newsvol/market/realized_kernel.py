@@ -111,7 +111,7 @@ def measure(returns: np.ndarray, out: np.ndarray) -> None:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def previous_tick_returns(cells: np.ndarray, closes: np.ndarray, first: int, price: float) -> np.ndarray:
-    """The return of each grid cell from `first` on, starting at `price`; 0 for a cell in which no bar ends."""
+    """The return of each grid cell from `first` on, starting at `price`; 0 where no bar ends."""
     returns = np.zeros(cells[-1] - first + 1)
     for bar in range(len(cells)):
         if bar == len(cells) - 1 or cells[bar + 1] != cells[bar]:
@@ -129,10 +129,11 @@ def measure_sessions(
     opens: np.ndarray,
     closes: np.ndarray,
 ) -> np.ndarray:
-    """MEASURES for each session s, which traded `lengths[s]` seconds and has the bars `bounds[s]:bounds[s+1]`.
+    """MEASURES for each session s, which traded `lengths[s]` seconds, from the bars `bounds[s]:bounds[s+1]`.
 
     `starts` and `ends` are the seconds traded before each bar's edges. A session whose bars start late or end
-    early is scaled up by the share of variance that its hours held in the earlier whole sessions of its length.
+    early is scaled up by the share of variance that its hours held in the earlier whole sessions of its
+    length.
     """
     out = np.full((len(lengths), len(MEASURES)), np.nan)
     shares = np.zeros((MOST_CELLS + 1, MOST_CELLS))

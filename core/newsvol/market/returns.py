@@ -1,7 +1,8 @@
 """Daily returns and opening gaps, without the false ones that splits and stale opens make.
 
-Rows are those of the `prices` kind, in date order within each ticker. What is computed for a row never depends
-on a later one, and its gap depends on nothing of the row itself but `open`, `reference` and `adjusted`.
+Rows are those of the `prices` kind, in date order within each ticker. What is computed for a row never
+depends on a later one, and its gap depends on nothing of the row itself but `open`, `reference` and
+`adjusted`.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 # Returns and adjusted closes come rounded. A restatement smaller than this is rounding, not a dividend.
 ROUNDING = 1e-5
-# Price ratios of the usual splits (3-for-2, 2-for-1, 1-for-2), each with the log distance that counts as near.
+# Price ratios of the usual splits (3-for-2, 2-for-1, 1-for-2), and the log distance that counts as near.
 SPLIT_RATIOS = {2 / 3: 0.025, 1 / 2: 0.06, 2.0: 0.06}
 # 5-for-2 is rarer than a close 60% down, so it is looked for only in the open.
 OPENING_SPLIT_RATIOS = SPLIT_RATIOS | {2 / 5: 0.04}
@@ -101,7 +102,8 @@ def _opens_like_split(prices: pd.DataFrame) -> np.ndarray:
 
 def _is_suspected_split(prices: pd.DataFrame) -> np.ndarray:
     """The price moved by a split's ratio, and the session then went by as if nothing had happened."""
-    suspect = _opens_like_split(prices) | _looks_like_split(prices, "close", SPLIT_RATIOS)
+    no_open = np.isnan(positive(prices, "open"))
+    suspect = np.where(no_open, _looks_like_split(prices, "close", SPLIT_RATIOS), _opens_like_split(prices))
     if not suspect.any():
         return suspect
     move = log_ratio(prices, "close", "reference")

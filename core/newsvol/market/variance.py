@@ -1,6 +1,6 @@
 """A ticker's variance in each session, from every source that can give it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -23,11 +23,12 @@ ZERO_WINDOW = 60
 
 @dataclass(frozen=True, eq=False)
 class DailyVariance:
-    """Arrays aligned with a clock's sessions, NaN where unknown. `gap` is known at the open, the rest at the close.
+    """Arrays by a clock's sessions, NaN where unknown. `gap` is known at the open, the rest at the close.
 
-    `variance` is in percent squared and strictly positive. It leaves out the opening gap; where it cannot, `gap`
-    is NaN. `continuous` (positive too) and `jump` are its parts where the source `has_jumps`, as `semi_up` and
-    `semi_down` are where it has semivariances. `ret` (close to close) and `gap` are percent log returns.
+    `variance` is in percent squared and strictly positive. It leaves out the opening gap; where it cannot,
+    `gap` is NaN. `continuous` (positive too) and `jump` are its parts where the source `has_jumps`, as
+    `semi_up` and `semi_down` are where it has semivariances. `ret` (close to close) and `gap` are percent log
+    returns.
     """
 
     source: str
@@ -52,82 +53,40 @@ def variance_sources(
     estimator: Estimator = "garman_klass",
     jump_level: float = 0.999,
 ) -> list[DailyVariance]:
-    """One ticker's variance from intraday bars, imported measures, daily ranges and squared returns, best first.
+    """One ticker's variance from bars, imported measures, daily ranges and squared returns, best first.
 
     All four are always listed, so that data which starts later changes nothing before it: a source without
     data is NaN throughout. `prices` have been through `with_reference_close`; any frame may be empty.
     """
-    daily = _Sessions(prices, clock)
-    ret, daily_gap, volume = _moves(prices, clock)
-    gap, priced = daily_gap, np.isfinite(daily.column("close"))
+    daily = _moves(prices, clock)
+    moves = daily
     if len(bars):
-        from_bars = with_reference_close(daily_from_bars(bars, clock))
-        bar_ret, bar_gap, bar_volume = _moves(from_bars, clock)
-        ret, volume = np.where(priced, ret, bar_ret), np.where(priced, volume, bar_volume)
-        gap = np.where(np.isnan(gap), bar_gap, gap)
-        priced |= np.isfinite(_Sessions(from_bars, clock).column("close"))
+        moves = _fill(moves, _moves(with_reference_close(daily_from_bars(bars, clock)), clock))
     if len(realized):
-        ret = np.where(priced, ret, _Sessions(realized, clock).align(_imported_returns(realized)))
-
+        moves = _fill(moves, _moves(_as_closes(realized), clock))
     unknown = np.full(len(clock), np.nan)
-
-    def unsplit(source: str, variance: np.ndarray, gap: np.ndarray, has_jumps: bool = False) -> DailyVariance:
-        return DailyVariance(
-            source, has_jumps, variance, unknown, unknown, unknown, unknown, unknown, ret, gap, volume
-        )
-
-    def measured(source: str, has_jumps: bool, measures: pd.DataFrame) -> DailyVariance:
-        sessions = _Sessions(measures, clock)
-        variance = _above_zero(sessions.column("rv"))
-        jump = np.where(np.isfinite(variance), sessions.column("jump"), np.nan) if has_jumps else unknown
-        # A session that is all jump, as thin trading makes them, has no continuous part to take the log of.
-        jump = np.where(jump >= variance, 0.0, jump)
-        others = (sessions.column(name) for name in ("rq", "rs_pos", "rs_neg"))
-        quarticity, semi_up, semi_down = others
-        return DailyVariance(
-            source,
-            has_jumps,
-            variance,
-            variance - jump,
-            jump,
-            quarticity,
-            semi_up,
-            semi_down,
-            ret,
-            gap,
-            volume,
-        )
-
-    if len(bars):
-        minutes = max(5.0, (bars["end"].iloc[0] - bars["start"].iloc[0]).total_seconds() / 60)
-        measures = realized_measures(bars, clock, jump_level)
-        intraday = measured(f"{minutes:g}-minute bars", minutes <= LONGEST_BAR_FOR_JUMPS, measures)
-    else:
-        intraday = unsplit("Intraday bars", unknown, gap)
-    if len(realized):
-        jumps = realized["jump"].fillna(realized["rv"] - realized["bv"]).clip(lower=0)
-        imported = measured(
-            "Imported realized measures", pd.notna(jumps.iloc[0]), realized.assign(jump=jumps)
-        )
-    else:
-        imported = unsplit("Imported realized measures", unknown, gap)
-
-    def if_traded(variance: np.ndarray) -> np.ndarray:
-        return _above_zero(np.where((variance == 0) & (volume == 0), np.nan, variance))
-
-    ranges = if_traded(daily.align(range_variance(prices, estimator)))
+    measures = (unknown, unknown, unknown, unknown, unknown, unknown)
+    blank = DailyVariance("", False, *measures, ret=moves.ret, gap=moves.gap, volume=moves.volume)
+    ranges = _by_session(range_variance(prices, estimator), clock.number_of(prices["date"]), clock)
     return [
-        intraday,
-        imported,
-        unsplit(RANGE_NAMES[estimator], ranges, daily_gap),
-        unsplit("Squared returns", if_traded(ret**2), unknown),
+        _from_bars(blank, bars, clock, jump_level),
+        _from_imported(blank, realized, clock),
+        # A range measured from a stale open holds the gap, even where bars tell the true one.
+        replace(
+            blank, source=RANGE_NAMES[estimator], variance=_above_zero(ranges, daily.volume), gap=daily.gap
+        ),
+        replace(
+            blank, source="Squared returns", variance=_above_zero(moves.ret**2, moves.volume), gap=unknown
+        ),
     ]
 
 
 def range_variance(prices: pd.DataFrame, estimator: Estimator = "garman_klass") -> np.ndarray:
     """Each row's open-to-close variance in percent squared. With u = ln(H/O), d = ln(L/O) and c = ln(C/O):
 
-        Parkinson (u-d)^2 / (4 ln 2);  Garman-Klass (u-d)^2 / 2 - (2 ln 2 - 1) c^2;  Rogers-Satchell u(u-c) + d(d-c)
+        Parkinson         (u-d)^2 / (4 ln 2)
+        Garman-Klass      (u-d)^2 / 2 - (2 ln 2 - 1) c^2
+        Rogers-Satchell   u(u-c) + d(d-c)
 
     A range that does not hold the open and the close is widened to them, so that no estimate is negative.
     """
@@ -142,43 +101,92 @@ def range_variance(prices: pd.DataFrame, estimator: Estimator = "garman_klass") 
     return (highs - opens) * (highs - closes) + (lows - opens) * (lows - closes)
 
 
-class _Sessions:
-    """Puts the values of dated rows at their sessions. A row on a day with no session has no place."""
-
-    def __init__(self, rows: pd.DataFrame, clock: SessionClock) -> None:
-        self._rows = rows
-        self._count = len(clock)
-        self._numbers = clock.number_of(rows["date"])
-
-    def align(self, values: np.ndarray) -> np.ndarray:
-        aligned = np.full(self._count, np.nan)
-        held = self._numbers >= 0
-        aligned[self._numbers[held]] = values[held]
-        return aligned
-
-    def column(self, name: str) -> np.ndarray:
-        return self.align(self._rows[name].to_numpy(float))
+def _from_bars(blank: DailyVariance, bars: pd.DataFrame, clock: SessionClock, level: float) -> DailyVariance:
+    if not len(bars):
+        return replace(blank, source="Intraday bars")
+    minutes = max(5.0, (bars["end"].iloc[0] - bars["start"].iloc[0]).total_seconds() / 60)
+    named = replace(blank, source=f"{minutes:g}-minute bars", has_jumps=minutes <= LONGEST_BAR_FOR_JUMPS)
+    return _with_measures(named, realized_measures(bars, clock, level), clock)
 
 
-def _moves(prices: pd.DataFrame, clock: SessionClock) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return, gap and volume by session. A move across sessions without prices is no one session's move."""
-    sessions = _Sessions(prices, clock)
+def _from_imported(blank: DailyVariance, realized: pd.DataFrame, clock: SessionClock) -> DailyVariance:
+    """Jumps are the file's own, or else max(RV - BV, 0): a test would need the number of returns."""
+    named = replace(blank, source="Imported realized measures")
+    if not len(realized):
+        return named
+    jump = realized["jump"].fillna(realized["rv"] - realized["bv"]).clip(lower=0)
+    return _with_measures(replace(named, has_jumps=pd.notna(jump.iloc[0])), realized.assign(jump=jump), clock)
+
+
+def _with_measures(named: DailyVariance, measures: pd.DataFrame, clock: SessionClock) -> DailyVariance:
+    numbers = clock.number_of(measures["date"])
+    rv, jump, rq, up, down = (
+        _by_session(measures[name].to_numpy(float), numbers, clock)
+        for name in ("rv", "jump", "rq", "rs_pos", "rs_neg")
+    )
+    variance = _above_zero(rv, named.volume)
+    # Thin trading can make a session all jump, which would leave no continuous part to take the log of.
+    jump = np.select([np.isnan(variance) | (not named.has_jumps), jump >= variance], [np.nan, 0.0], jump)
+    return replace(
+        named,
+        variance=variance,
+        continuous=variance - jump,
+        jump=jump,
+        quarticity=rq,
+        semi_up=up,
+        semi_down=down,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Moves:
+    """By session. `priced` tells a return that was masked from one for which there are no prices."""
+
+    ret: np.ndarray
+    gap: np.ndarray
+    volume: np.ndarray
+    priced: np.ndarray
+
+
+def _moves(prices: pd.DataFrame, clock: SessionClock) -> _Moves:
+    """A move across sessions that have no prices is no one session's move, and is left unknown."""
     passed = np.searchsorted(clock.dates, prices["date"].to_numpy("datetime64[s]"), side="right")
     after_hole = passed - lagged(passed) > 1
     ret, gap = (np.where(after_hole, np.nan, move(prices)) for move in (log_returns, opening_gaps))
-    return sessions.align(ret), sessions.align(gap), sessions.column("volume")
+    numbers = clock.number_of(prices["date"])
+    columns = (ret, gap, prices["volume"].to_numpy(float), positive(prices, "close"))
+    ret, gap, volume, close = (_by_session(values, numbers, clock) for values in columns)
+    return _Moves(ret, gap, volume, np.isfinite(close))
 
 
-def _imported_returns(realized: pd.DataFrame) -> np.ndarray:
-    """The measures' own returns, screened for splits as closes alone would be."""
-    closes = pd.DataFrame({"close": 1 + realized["ret"], "reference": 1.0, "adjusted": False})
-    return log_returns(closes.assign(open=np.nan, high=np.nan, low=np.nan, volume=np.nan))
+def _fill(best: _Moves, other: _Moves) -> _Moves:
+    return _Moves(
+        np.where(best.priced, best.ret, other.ret),
+        np.where(np.isnan(best.gap), other.gap, best.gap),
+        np.where(best.priced, best.volume, other.volume),
+        best.priced | other.priced,
+    )
 
 
-def _above_zero(variance: np.ndarray) -> np.ndarray:
-    """A zero is a move too small for the prices to show: it becomes the least variance of the last 60 sessions."""
+def _as_closes(realized: pd.DataFrame) -> pd.DataFrame:
+    """The measures' own returns as prices, so that they are screened for splits as closes alone are."""
+    closes = realized[["date"]].assign(close=1 + realized["ret"], reference=1.0, adjusted=False)
+    return closes.assign(open=np.nan, high=np.nan, low=np.nan, volume=np.nan)
+
+
+def _by_session(values: np.ndarray, numbers: np.ndarray, clock: SessionClock) -> np.ndarray:
+    aligned = np.full(len(clock), np.nan)
+    aligned[numbers[numbers >= 0]] = values[numbers >= 0]
+    return aligned
+
+
+def _above_zero(variance: np.ndarray, volume: np.ndarray) -> np.ndarray:
+    """A zero is a move too small for prices to show, and becomes the least variance of the last 60 sessions.
+
+    Where nothing was traded, nothing was measured.
+    """
     known = np.where(variance > 0, variance, np.nan)
-    zero = variance == 0
-    if not zero.any():
+    too_small = (variance == 0) & (volume != 0)
+    if not too_small.any():
         return known
-    return np.where(zero, pd.Series(known).rolling(ZERO_WINDOW, min_periods=1).min().to_numpy(), known)
+    return np.where(too_small, pd.Series(known).rolling(ZERO_WINDOW, min_periods=1).min().to_numpy(), known)
