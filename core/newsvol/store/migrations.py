@@ -10,6 +10,49 @@ from sqlite_utils import Database
 # SQLite's application id, the letters "NVol": it tells a project from any other database.
 APPLICATION_ID = 0x4E566F6C
 
+_DATA_TABLES = """
+    CREATE TABLE blobs (digest TEXT PRIMARY KEY, parquet BLOB NOT NULL);
+    CREATE TABLE layers (
+        digest TEXT PRIMARY KEY,
+        parts TEXT NOT NULL,
+        names TEXT NOT NULL,
+        exchanges TEXT NOT NULL
+    );
+    CREATE TABLE imports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        action TEXT NOT NULL,
+        layer TEXT NOT NULL REFERENCES layers,
+        rejected_rows TEXT REFERENCES blobs,
+        record TEXT NOT NULL
+    );
+    CREATE TABLE parts (
+        kind TEXT NOT NULL,
+        part TEXT NOT NULL,
+        blob TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        PRIMARY KEY (kind, part)
+    ) WITHOUT ROWID;
+    CREATE TABLE summaries (
+        kind TEXT PRIMARY KEY,
+        size INTEGER NOT NULL,
+        digest TEXT NOT NULL,
+        names TEXT NOT NULL,
+        coverage BLOB NOT NULL
+    );
+    CREATE TABLE listings (ticker TEXT PRIMARY KEY, exchange TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE chosen_exchanges (
+        ticker TEXT PRIMARY KEY,
+        exchange TEXT NOT NULL,
+        after_import INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE bodies (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL UNIQUE, text TEXT NOT NULL);
+    CREATE INDEX body_hashes ON bodies (id, hash);
+    CREATE VIRTUAL TABLE body_words USING fts5(
+        text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 0'
+    )
+"""
+
 
 def _first_format(db: Database) -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -33,6 +76,8 @@ def _first_format(db: Database) -> None:
             PRIMARY KEY (run, name)
         )"""
     )
+    for statement in _DATA_TABLES.split(";"):
+        db.execute(statement)
 
 
 MIGRATIONS: list[Callable[[Database], None]] = [_first_format]
