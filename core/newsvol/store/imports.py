@@ -190,7 +190,7 @@ def _seam_notes(seams: list[Seam]) -> list[str]:
 
 
 def _save_rejected(db: Database, rows: pd.DataFrame | None) -> str | None:
-    if rows is None or rows.empty:
+    if rows is None or not len(rows):
         return None
     return parts.save(
         db, pa.table([pa.array(rows[field.name]).cast(field.type) for field in REJECTED], REJECTED)
