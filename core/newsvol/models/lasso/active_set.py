@@ -1,8 +1,8 @@
 """The exact LASSO solution of one fold, by an active-set method (Osborne, Presnell and Turlach, 2000).
 
 With the active columns A and their signs s known, the solution is G_AA b = c_A - penalty * s, where G holds
-the columns' correlations and c their covariances with y. An unpenalised column has sign 0. The Cholesky factor
-of G_AA is updated as columns enter and leave.
+the columns' correlations and c their covariances with y. An unpenalised column has sign 0. The Cholesky
+factor of G_AA is updated as columns enter and leave.
 """
 
 from typing import NamedTuple
@@ -75,8 +75,8 @@ def _solve_upper(factor: np.ndarray, vector: np.ndarray) -> None:
 def enter(active: ActiveSet, gram: np.ndarray, slot: int, sign: float) -> None:
     """Add a column at zero, unless it is unpenalised and depends on the active ones.
 
-    A penalised column that depends on them gets a tiny pivot. The next step then runs along the direction that
-    leaves the fit unchanged and lowers the penalty, until another column leaves in its stead.
+    A penalised column that depends on them gets a tiny pivot. The next step then runs along the direction
+    that leaves the fit unchanged and lowers the penalty, until another column leaves in its stead.
     """
     size = active.size[0]
     if size == len(active.slots):
@@ -152,7 +152,7 @@ def _gradient(active: ActiveSet, gram: np.ndarray, slot: int) -> float:
 def improve(
     active: ActiveSet, gram: np.ndarray, shadowed: np.ndarray, suspects: np.ndarray, penalty: float
 ) -> bool:
-    """Let in suspects, steepest first, while one's gradient exceeds the penalty. Says whether the fit moved."""
+    """Let in suspects, steepest first, while one's gradient exceeds the penalty. True if the fit moved."""
     moved = False
     for position in range(active.size[0] - 1, -1, -1):
         if shadowed[active.slots[position]] and active.signs[position] != 0:

@@ -38,7 +38,7 @@ def require_finite(name: str, columns: sparse.csc_array, used_rows: np.ndarray) 
         column = np.searchsorted(columns.indptr, bad[0], side="right") - 1
         where = f"row {columns.indices[bad[0]]}" + (f", column {column}" if columns.shape[1] > 1 else "")
         raise NewsVolError(
-            f"{name} has a missing or infinite value in {where} (counting from 0). Fill it in or drop the row."
+            f"{name} has a missing or infinite value in {where} (counting from 0). Fill it or drop the row."
         )
 
 

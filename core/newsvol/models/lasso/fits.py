@@ -24,7 +24,7 @@ class CrossValidation:
 
 @dataclass(frozen=True)
 class LassoFits:
-    """One fit for each window w, which predicts `intercepts[w] + coefficients[w] @ x` in the original units."""
+    """The fit to window w predicts `intercepts[w] + coefficients[w] @ x` in the original units."""
 
     intercepts: np.ndarray
     coefficients: sparse.csr_array  # windows x all of X's columns
@@ -35,7 +35,7 @@ class LassoFits:
 
 @dataclass(frozen=True)
 class RollingLasso(LassoFits):
-    """Fit i learns from rows i to `window + i - 1`, and `forecasts[i]` is its forecast of row `window + i`."""
+    """Fit i learns from rows i to `window + i - 1`, and `forecasts[i]` is for row `window + i`."""
 
     forecasts: np.ndarray
     path_forecasts: np.ndarray | None  # windows x penalties, with `full_path`
@@ -56,13 +56,13 @@ def fit_windows(
 ) -> LassoFits:
     """Fit a cross-validated LASSO to each window of rows, from those rows alone.
 
-    A fit to n rows minimises  sum((y - a - X b)^2) / 2n + penalty * sum(sd_j |b_j|),  where sd_j is column j's
-    standard deviation in those rows and the last sum leaves out the column positions in `unpenalised`.
+    A fit to n rows minimises  sum((y - a - X b)^2) / 2n + penalty * sum(sd_j |b_j|),  where sd_j is column
+    j's standard deviation in those rows and the last sum leaves out the column positions in `unpenalised`.
 
-    The grid has `penalties` values, evenly spaced in logs, from the smallest that keeps every penalised column
-    out down to `min_ratio` times that. Each of `blocks` contiguous blocks is held out in turn. The rule "min"
-    takes the penalty with the least error, and "one_se" the largest within one standard error of it. The grid
-    is left once the error has clearly passed its minimum, unless `full_path` is set.
+    The grid has `penalties` values, evenly spaced in logs, from the smallest that keeps every penalised
+    column out down to `min_ratio` times that. Each of `blocks` contiguous blocks is held out in turn.
+    "min" takes the penalty with the least error, and "one_se" the largest within one standard error of it.
+    The grid is left once the error has clearly passed its minimum, unless `full_path` is set.
 
     Of columns that are the same in a fit's rows, up to scale and shift, the first takes all the weight.
     `progress` is checked for Cancel before each window.

@@ -1,7 +1,7 @@
 """Correlations, in every fold, among the few columns that have come near to entering a fit.
 
-Such a column is given a slot. The target has slot `TARGET`, so a column's entry there is its covariance with y
-once it is standardised.
+Such a column is given a slot. The target has slot `TARGET`, so a column's entry there is its covariance
+with y once it is standardised.
 """
 
 from typing import NamedTuple

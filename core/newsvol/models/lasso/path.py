@@ -1,4 +1,4 @@
-"""Walks every fold of one window down the penalties together, so that the walk can stop once the error rises."""
+"""Walks every fold of one window down the penalties together, so as to stop once the error rises."""
 
 from typing import NamedTuple
 
@@ -11,14 +11,16 @@ from newsvol.models.lasso.screening import Screen, find_suspects, update_residua
 from newsvol.models.lasso.window import TARGET, Window
 
 OUT_OF_SLOTS = -1
-# A column is a suspect from this share of the penalty, less what single precision may lose per unit of residual.
+# A column is a suspect from this share of the penalty, less what single precision loses per unit of y.
 SUSPECT_SHARE = 0.99
 ROUGHNESS = 1e-5
 # The target lies between -1 and 1, so a gradient below this is rounding.
 NEGLIGIBLE = 1e-10
 # A penalty takes two to five rounds of screening; the limit only ends a cycle that rounding keeps up.
 MAX_ROUNDS = 100
-PATIENCE = 5
+# The error is past its minimum after this many steps, at this share of the penalty there, and once it has
+# risen by this many standard errors.
+PAST_STEPS, PAST_SHARE, PAST_RISE = 5, 0.8, 0.25
 
 
 class Path(NamedTuple):
@@ -32,7 +34,8 @@ class Path(NamedTuple):
 
 
 def empty_path(penalties: int, slots: int) -> Path:
-    return Path(*np.zeros((3, penalties)), np.zeros((penalties, slots)), np.zeros(penalties, np.int64))
+    grid, errors, standard_errors = np.zeros((3, penalties))
+    return Path(grid, errors, standard_errors, np.zeros((penalties, slots)), np.zeros(penalties, np.int64))
 
 
 @subroutine
@@ -85,7 +88,7 @@ def _solve(
 
 @subroutine
 def _record(path: Path, step: int, window: Window, screen: Screen, slots: int) -> None:
-    """Note the fit to the whole window, and the mean and standard error of the blocks' errors, weighted by size."""
+    """Note the whole window's fit, and the size-weighted mean and standard error of the blocks' errors."""
     rows, blocks = len(window.block_of_row), len(window.in_fold)
     path.slots_used[step] = slots
     for slot in range(slots):
@@ -107,6 +110,15 @@ def _record(path: Path, step: int, window: Window, screen: Screen, slots: int) -
     path.errors[step], path.standard_errors[step] = error, np.sqrt(variance / (blocks - 1))
 
 
+@subroutine
+def _past_minimum(path: Path, step: int, best: int) -> bool:
+    return (
+        step - best >= PAST_STEPS
+        and path.penalties[step] <= PAST_SHARE * path.penalties[best]
+        and path.errors[step] >= path.errors[best] + PAST_RISE * path.standard_errors[best]
+    )
+
+
 @kernel
 def walk(
     window: Window,
@@ -117,7 +129,7 @@ def walk(
     stop_early: bool,
     path: Path,
 ) -> int:
-    """Fill in `path` at the penalties `ratios` times the largest. Returns the steps taken, or `OUT_OF_SLOTS`."""
+    """Fill in `path` at `ratios` times the largest penalty. Returns the steps taken, or `OUT_OF_SLOTS`."""
     _fit_unpenalised(window, gram, sets)
     update_residuals(screen, window, gram, sets)
     largest = _largest_penalty(window, screen.residuals)
@@ -135,11 +147,7 @@ def walk(
         steps += 1
         if path.errors[step] < path.errors[best]:
             best = step
-        if (
-            stop_early
-            and step - best >= PATIENCE
-            and path.errors[step] >= path.errors[best] + path.standard_errors[best]
-        ):
+        if stop_early and _past_minimum(path, step, best):
             break
     clear(gram, window)
     return steps
