@@ -45,13 +45,13 @@ class Release:
 
 SCHEDULED = (0.0, (0.0, 0.0, 0.0))
 THEMES = {
-    "results": Theme("earnings", *SCHEDULED, heat=1.3, move=1.8),
-    "guidance": Theme("earnings", 0.045, (0.42, 0.16, 0.42), heat=1.2, move=0.9),
-    "merger": Theme("m&a", 0.04, (0.25, 0.4, 0.35), heat=1.0, move=0.8),
-    "litigation": Theme("litigation", 0.04, (0.55, 0.15, 0.3), heat=0.9, move=0.6),
-    "regulatory": Theme("regulatory", 0.04, (0.45, 0.2, 0.35), heat=0.9, move=0.6),
-    "rating": Theme("up/downgrades", 0.04, (0.42, 0.13, 0.45), heat=0.0, move=0.6),
-    "financing": Theme("financial", 0.03, (0.25, 0.35, 0.4), heat=0.0, move=0.4),
+    "results": Theme("Earnings", *SCHEDULED, heat=1.3, move=1.8),
+    "guidance": Theme("Earnings", 0.045, (0.42, 0.16, 0.42), heat=1.2, move=0.9),
+    "merger": Theme("M&A", 0.04, (0.25, 0.4, 0.35), heat=1.0, move=0.8),
+    "litigation": Theme("Litigation", 0.04, (0.55, 0.15, 0.3), heat=0.9, move=0.6),
+    "regulatory": Theme("Regulatory", 0.04, (0.45, 0.2, 0.35), heat=0.9, move=0.6),
+    "rating": Theme("Up/downgrades", 0.04, (0.42, 0.13, 0.45), heat=0.0, move=0.6),
+    "financing": Theme("Financial", 0.03, (0.25, 0.35, 0.4), heat=0.0, move=0.4),
     "business": Theme(None, 0.12, (0.22, 0.5, 0.28), heat=0.0, move=0.4),
     "credit": Theme(None, 0.4, (0.6, 0.15, 0.25), heat=0.15, move=0.1, market_wide=True),
     "trade": Theme(None, 0.5, (0.35, 0.25, 0.4), heat=0.0, move=0.1, market_wide=True),

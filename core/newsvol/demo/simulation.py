@@ -10,9 +10,9 @@ from newsvol.demo.events import draw_events
 from newsvol.demo.prices import INDEX, simulate_prices
 from newsvol.demo.stories import RESOURCES, list_surprises, search_interest, write_stories
 from newsvol.errors import NewsVolError
-from newsvol.funnel import Funnel
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import session_clock
+from newsvol.store import imports
 from newsvol.store.kinds import KINDS
 from newsvol.store.project import Project
 
@@ -58,8 +58,6 @@ def write_demo(
     path: str | os.PathLike[str], seed: int = 0, effect: bool = True, progress: Progress | None = None
 ) -> Project:
     """Create a project that holds the simulated market. Cancel or failure leaves no file behind."""
-    from newsvol.store import imports
-
     progress = progress or Progress()
     planted = (
         "effects of news on prices are planted in it" if effect else "its news has no effect on its prices"
@@ -69,14 +67,11 @@ def write_demo(
     try:
         progress.begin("Simulating a market")
         for kind, rows in simulate(seed, effect).items():
-            progress.check()
             imports.add(
                 project,
                 kind,
                 rows,
                 files=["Simulated market"],
-                rejected=[],
-                funnel=Funnel("rows", len(rows), "Simulated").steps,
                 notes=[note],
                 exchange=EXCHANGE,
                 progress=progress,

@@ -60,7 +60,8 @@ EXCHANGES = (
 )
 BY_SUFFIX = {suffix: exchange.code for exchange in EXCHANGES for suffix in exchange.suffixes.split()}
 # The calendars that a bare ticker's dates are tried against, in order. Each takes a moment to load.
-LIKELY = ("XNYS", "XTKS", "XLON", "XHKG", "XETR", "XPAR", "XTSE", "XASX", "XSHG", "XTAI", "XBOM")
+# Frankfurt and Paris come last, because they close so seldom that the dates of others fit them too.
+LIKELY = ("XNYS", "XTKS", "XLON", "XHKG", "XTSE", "XASX", "XSHG", "XTAI", "XBOM", "XETR", "XPAR")
 # Even New York and Toronto differ on four days a year, or one row in 60.
 ROWS_PER_STRAY = 200
 STRAYS_FORGIVEN = 2

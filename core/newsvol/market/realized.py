@@ -5,8 +5,15 @@ from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
+from newsvol.market.measures import QUARTICITIES, STATISTICS, VARIANCES, measure_returns
 from newsvol.market.sessions import SessionClock, instants
+
+FIVE_MINUTES = 300
+# A thinly traded stock may fall this many seconds short of the bells and still have a whole session.
+EDGES_FORGIVEN = 15 * 60
+LEAST_COVERAGE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +34,20 @@ class _RegularBars:
         return bars[name].to_numpy(float)[self.rows]
 
 
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    """Percent log returns by session and interval since the open; 0 in an interval in which no bar ends.
+
+    A session has `widths` intervals. Its bars span `counts` of them from `firsts` on, and `covered` seconds.
+    """
+
+    returns: np.ndarray
+    widths: np.ndarray
+    firsts: np.ndarray
+    counts: np.ndarray
+    covered: np.ndarray
+
+
 def realized_measures(bars: pd.DataFrame, clock: SessionClock, jump_level: float = 0.999) -> pd.DataFrame:
     """One row for each session with bars in regular hours, known at its close.
 
@@ -39,16 +60,25 @@ def realized_measures(bars: pd.DataFrame, clock: SessionClock, jump_level: float
 
         jump = [ctz > the normal quantile at jump_level] max(rv - tbv, 0),  continuous = rv - jump
     """
-    from newsvol.market.realized_kernel import MEASURES, measure_sessions
-
     regular = _regular_bars(bars, clock, bars["close"].to_numpy(float) > 0)
-    opens, closes = regular.column(bars, "open"), regular.column(bars, "close")
-    values = measure_sessions(regular.bounds, regular.lengths, regular.starts, regular.ends, opens, closes)
-    found = dict(zip(MEASURES, values.T, strict=True))
+    grid = _previous_tick_grid(regular, regular.column(bars, "open"), regular.column(bars, "close"))
+    coverage = grid.covered / regular.lengths
+    found = {name: np.full(len(coverage), np.nan) for name in (*VARIANCES, *QUARTICITIES, *STATISTICS)}
+    measurable = coverage >= LEAST_COVERAGE
+    for count in np.unique(grid.counts[measurable]):
+        rows = np.flatnonzero(measurable & (grid.counts == count))
+        returns = sliding_window_view(grid.returns, count, axis=1)[rows, grid.firsts[rows]]
+        for name, values in measure_returns(returns).items():
+            found[name][rows] = values
+
+    scale = np.where(measurable, _scale_to_whole(grid, regular.lengths, found["rv"]), np.nan)
+    found |= {name: found[name] * scale for name in VARIANCES}
+    found |= {name: found[name] * scale**2 for name in QUARTICITIES}
     significant = found["ctz"] > NormalDist().inv_cdf(jump_level)
-    jump = np.where(significant, np.fmax(found["rv"] - found["tbv"], 0), 0 * found["rv"])
-    split = {"jump": jump, "continuous": found["rv"] - jump}
-    return pd.DataFrame({"date": clock.dates[regular.sessions]} | found | split)
+    jump = np.select([significant, measurable], [np.fmax(found["rv"] - found["tbv"], 0), 0.0], np.nan)
+    return pd.DataFrame({"date": clock.dates[regular.sessions]} | found).assign(
+        jump=jump, continuous=found["rv"] - jump, returns=grid.counts, coverage=coverage, scale=scale
+    )
 
 
 def daily_from_bars(bars: pd.DataFrame, clock: SessionClock) -> pd.DataFrame:
@@ -103,6 +133,46 @@ def missing_bars(bars: pd.DataFrame, clock: SessionClock) -> pd.DataFrame:
     counts.insert(0, "expected", (_session_seconds(clock, span) // counts.pop("step").ffill()).astype(int))
     counts.insert(0, "date", clock.dates[span])
     return counts[counts["found"] < counts["expected"]].reset_index(drop=True)
+
+
+def _previous_tick_grid(regular: _RegularBars, opens: np.ndarray, closes: np.ndarray) -> _Grid:
+    first, last = regular.bounds[:-1], regular.bounds[1:] - 1
+    steps = np.maximum(FIVE_MINUTES, np.maximum.reduceat(regular.ends - regular.starts, first))
+    widths = (regular.lengths - 1) // steps + 1
+    row = np.repeat(np.arange(len(first)), np.diff(regular.bounds))
+    interval = (regular.ends - 1) // steps[row]
+    is_latest = np.diff(interval, append=-1) != 0
+    is_latest[last] = True
+    latest = np.flatnonzero(is_latest)
+
+    # Without an opening price, a session's path starts at its first close.
+    has_open = opens[first] > 0
+    before = np.roll(closes[latest], 1)
+    before[np.searchsorted(latest, first)] = np.where(has_open, opens[first], closes[first])
+    returns = np.zeros((len(first), widths.max(initial=0)))
+    returns[row[latest], interval[latest]] = 100 * np.log(closes[latest] / before)
+    began = np.where(has_open, regular.starts[first], regular.ends[first])
+    firsts = np.where(has_open, interval[first], began // steps)
+    return _Grid(returns, widths, firsts, interval[last] + 1 - firsts, regular.ends[last] - began)
+
+
+def _scale_to_whole(grid: _Grid, lengths: np.ndarray, rv: np.ndarray) -> np.ndarray:
+    """1 for a whole session; else 1 / the share of variance that its hours held in earlier whole sessions.
+
+    One session's worth of an even profile stands in until there are some.
+    """
+    scale = np.ones(len(rv))
+    short = lengths - grid.covered > EDGES_FORGIVEN
+    for width in np.unique(grid.widths[short]):
+        whole = np.flatnonzero((grid.widths == width) & ~short & (rv > 0))
+        shares = grid.returns[whole, :width] ** 2 / rv[whole, None]
+        profiles = np.vstack([np.full(width, 1 / width), shares]).cumsum(axis=0)
+        rows = np.flatnonzero((grid.widths == width) & short & np.isfinite(rv))
+        profile = profiles[np.searchsorted(whole, rows)]
+        since_first = np.arange(width) - grid.firsts[rows, None]
+        held = (since_first >= 0) & (since_first < grid.counts[rows, None])
+        scale[rows] = profile.sum(axis=1) / (profile * held).sum(axis=1)
+    return scale
 
 
 def _regular_bars(bars: pd.DataFrame, clock: SessionClock, usable: np.ndarray) -> _RegularBars:
