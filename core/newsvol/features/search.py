@@ -52,9 +52,9 @@ def search_measures(trends: pd.DataFrame, clock: SessionClock, origin: Origin = 
     """33 measures of one term's daily, weekly or monthly interest, each period known once it has ended.
 
     A session takes the finest series that is current; with none, interest is as usual and unchanged.
-    Of several regions, the one that starts first is used.
+    Of several regions, the first to be known is used.
     """
-    periods = trends.dropna(subset="value").fillna({"region": ""}).sort_values(["start", "end", "region"])
+    periods = trends.dropna(subset="value").fillna({"region": ""}).sort_values(["end", "region"])
     periods = periods[periods["region"].isin(periods["region"].iloc[:1])]
     levels, changes = np.full((len(LEVELS), len(clock)), USUAL), np.zeros((len(CHANGES), len(clock)))
     for series in _comparable_series(periods):
@@ -87,7 +87,7 @@ def _comparable_series(periods: pd.DataFrame) -> Iterator[pd.DataFrame]:
     days, weeks, months = _by_length(periods)
     month, by_month = _month(days), days["value"].groupby(_month(days))
     within_month = _ratio(days["value"], by_month.cumsum() / (by_month.cumcount() + 1))
-    peaks = by_month.max()
+    peaks = by_month.max().replace(0, np.nan).ffill()
     one_scale = (peaks.cummax() > peaks.cummin()).shift(fill_value=False).reindex(month).to_numpy(bool)
     candidates = (
         months.assign(usable=True),

@@ -67,7 +67,7 @@ class Phrases:
     def find(self, tokens: Tokens, *, across_sentences: bool = False) -> Matches:
         """Every occurrence, overlapping ones included. None spans more sentences than its phrase does."""
         symbols = self._symbols_of(tokens.vocabulary)
-        first = np.flatnonzero((symbols >= 0).any(axis=1)[tokens.codes])
+        first = np.flatnonzero(symbols.max(axis=1, initial=-1)[tokens.codes] >= 0)
         last, node = first, np.zeros(len(first), int)
         continues = np.append(~tokens.opens_text[1:], False)
         visits = [(first[:0], last[:0], node[:0])]

@@ -18,10 +18,10 @@ import pyarrow as pa
 from newsvol.jobs.progress import Progress
 
 # What a character is. A token's or a gap's traits are the union of its characters'.
-WORD, UPPER, LOWER, UNSPACED, KATAKANA, KANJI, SPACE, STOP = (np.uint8(1 << bit) for bit in range(8))
+WORD, UPPER, LOWER, UNSPACED, KATAKANA, KANJI, SPACE, STOP, COLON, DOLLAR = (1 << bit for bit in range(10))
 CHARACTERS_PER_CHUNK = 1_000_000
 CHARACTERS_PER_JAPANESE_WORD = 2
-BYTES_PER_CHARACTER = 2
+_BYTES_PER_CHARACTER = 2
 _SCRIPTS = {
     "CJK": KANJI,
     "IDEOGRAPHIC": KANJI,
@@ -29,6 +29,7 @@ _SCRIPTS = {
     "KATAKANA": KATAKANA,
     "KATAKANA-HIRAGANA": KATAKANA,
 }
+_SIGNS = dict.fromkeys(".!?。…", STOP) | {":": COLON, "$": DOLLAR}
 _END_OF_LATIN = "\u024f"
 
 
@@ -74,14 +75,15 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
     in_word, alone = traits & WORD != 0, traits & UNSPACED != 0
     cut = (in_word[1:] != in_word[:-1]) | alone[1:] | alone[:-1]
+    text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
+    cut[text_starts - 1] = True
     edges = np.concatenate([[0], np.flatnonzero(cut) + 1, [len(folded)]])
     piece_traits = np.bitwise_or.reduceat(traits, edges[:-1])
     pieces = np.flatnonzero(piece_traits & WORD)
     before = piece_traits[pieces - 1]
 
-    buffers = [None, pa.py_buffer(edges * BYTES_PER_CHARACTER), pa.py_buffer(folded)]
+    buffers = [None, pa.py_buffer(edges * _BYTES_PER_CHARACTER), pa.py_buffer(folded)]
     words = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers).take(pieces).dictionary_encode()
-    text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
     starts = edges[pieces]
     text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
     return Tokens(
@@ -134,7 +136,7 @@ def _character_tables() -> tuple[np.ndarray, np.ndarray]:
     """Each basic-plane character's folded form and traits. Any higher one is read as the last, a gap."""
     described = [_describe(chr(code)) for code in range(0x10000)]
     folded, traits = zip(*described, strict=True)
-    return np.array(folded, np.uint16), np.array(traits, np.uint8)
+    return np.array(folded, np.uint16), np.array(traits, np.uint16)
 
 
 def _describe(character: str) -> tuple[int, int]:
@@ -143,7 +145,7 @@ def _describe(character: str) -> tuple[int, int]:
         plain = character
     plain = "'" if character in "’‘´`" else plain[0]
     if not plain.isalnum() or ord(plain) > 0xFFFF:
-        return ord(plain) & 0xFFFF, SPACE if plain.isspace() else STOP if plain in ".!?。…" else 0
+        return ord(plain) & 0xFFFF, SPACE if plain.isspace() else _SIGNS.get(plain, 0)
     script = _SCRIPTS.get(unicodedata.name(plain, "").partition(" ")[0])
     if script is not None:
         return ord(plain), WORD | UNSPACED | script
