@@ -47,7 +47,7 @@ def test_each_ticker_has_the_positions_of_its_stories():
 
 
 def test_one_provider_has_all_its_news_and_its_topics():
-    stories = stories_of(source="Wire", topics=["Oil; Deals", "oil", "", "Oil|Gas", "Deals"])
+    stories = stories_of(source="Wire", topics=["Oil, Deals", "oil", "", "Oil|Gas", "Deals"])
     channels = choose_channels(stories)
     assert [channel.name for channel in channels] == ["All news", "Oil", "Deals", "Gas"]
     assert membership(stories, channels).sum(axis=1).tolist() == [5, 3, 2, 1]

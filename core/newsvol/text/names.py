@@ -47,7 +47,7 @@ class _Finder:
     """Every way to write each company, as phrases, with what a match of each must look like."""
 
     def __init__(self, companies: pd.DataFrame) -> None:
-        companies = companies.dropna(subset="ticker").fillna("")
+        companies = companies[companies["ticker"].fillna("") != ""].fillna("")
         names = _spellings(companies)
         symbols = companies["ticker"].tolist()
         phrases = [*(name for name, _ in names), *symbols]

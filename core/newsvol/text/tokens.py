@@ -92,7 +92,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         starts - text_starts[text],
         edges[pieces + 1] - text_starts[text],
         piece_traits[pieces],
-        np.where(before & WORD, 0, before),
+        np.where((before & WORD == 0) & (starts > text_starts[text]), before, 0),
         words.indices.to_numpy(),
         words.dictionary,
     )

@@ -23,8 +23,8 @@ def default_topic_rules() -> dict[str, str]:
 
 
 def split_topics(topics: str) -> list[str]:
-    """The topics in a story's `topic`, which lists them with semicolons or bars."""
-    return [topic.strip() for topic in re.split("[;|]", topics) if topic.strip()]
+    """The topics in a story's `topic`, which lists them with commas, semicolons or bars."""
+    return [topic.strip() for topic in re.split("[,;|]", topics) if topic.strip()]
 
 
 def assign_topics(
