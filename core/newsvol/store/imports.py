@@ -1,7 +1,7 @@
 """Adding rows to a project, all or nothing; the history of what was added; and undoing any of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from datetime import UTC, datetime
 
@@ -125,6 +125,17 @@ def names(project: Project, id: int) -> list[str]:
     """The tickers, series, terms or word lists that an import brought."""
     with project.reading() as db:
         return list(json.loads(_find(db, id)[3]))
+
+
+def contents(project: Project, id: int) -> Iterator[pd.DataFrame]:
+    """The rows that an import brought, a part at a time; stories come without their bodies."""
+    with project.reading() as db:
+        kind, digests, *_ = _find(db, id)
+    for digest in json.loads(digests).values():
+        with project.reading() as db:
+            _find(db, id)
+            table = parts.load(db, digest, [column for column in KINDS[kind].columns if column != "body"])
+        yield parts.to_frame(KINDS[kind], table)
 
 
 def undo(project: Project, id: int, progress: Progress | None = None) -> None:

@@ -4,6 +4,7 @@ The stories without their bodies are read into memory once and scanned there; bo
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
@@ -19,8 +20,9 @@ from newsvol.funnel import Funnel
 from newsvol.jobs.progress import Progress
 from newsvol.store import bodies, imports, parts, rows, summaries, words
 from newsvol.store.imports import ImportRecord
-from newsvol.store.kinds import NEWS
+from newsvol.store.kinds import COMPANIES, NEWS
 from newsvol.store.project import Project
+from newsvol.text.topics import split_topics
 
 MOST_WORDS = 200
 REMEMBERED_FILTERS = 8
@@ -102,8 +104,14 @@ def timeline(project: Project, filter: NewsFilter = EVERYTHING) -> pd.DataFrame:
 def facets(project: Project, filter: NewsFilter = EVERYTHING) -> Facets:
     with project.reading() as db:
         catalogue, selected = _select(db, filter)
-    columns = catalogue.stories.select(["source", "topic"]).take(selected).columns
-    return Facets(*(column.to_pandas().value_counts().to_dict() for column in columns))
+    sources, listings = (
+        catalogue.stories[column].take(selected).to_pandas().value_counts().to_dict()
+        for column in ("source", "topic")
+    )
+    topics: Counter[str] = Counter()
+    for listing, stories in listings.items():
+        topics.update(dict.fromkeys(split_topics(listing), stories))
+    return Facets(sources, dict(topics.most_common()))
 
 
 def by_ids(project: Project, ids: Iterable[int]) -> pd.DataFrame:
@@ -115,11 +123,27 @@ def by_ids(project: Project, ids: Iterable[int]) -> pd.DataFrame:
         return rows.story_frame(db, found.take(pc.index_in(wanted, found["id"]).drop_null()))
 
 
+def headlines(project: Project) -> pd.DataFrame:
+    """All stories in order, without their bodies."""
+    with project.reading() as db:
+        return parts.to_frame(NEWS, _select(db, EVERYTHING)[0].stories.drop_columns("body"))
+
+
+def tagging_is_current(project: Project) -> bool:
+    """Whether the stories have been tagged by company names since either last changed."""
+    for record in imports.history(project):
+        if record.action == "tag":
+            return True
+        if record.kind in (NEWS.name, COMPANIES.name) and record.added + record.updated:
+            return False
+    return False
+
+
 def tag_untagged(project: Project, progress: Progress | None = None) -> ImportRecord:
     """Give each story without a ticker those of the companies that its headline, or else its body, names."""
     from newsvol.text.names import tag_stories
 
-    companies = rows.read(project, "companies")
+    companies = rows.read(project, COMPANIES.name)
     if companies.empty:
         raise NewsVolError("This project has no company names to tag by. Import or enter some first.")
     stories = rows.read(project, NEWS.name, "")
@@ -170,9 +194,14 @@ def _matching(db: Database, catalogue: _Catalogue, filter: NewsFilter) -> np.nda
         kept &= catalogue.seconds >= pd.Timestamp(filter.after).timestamp()
     if filter.until is not None:
         kept &= catalogue.seconds < pd.Timestamp(filter.until).timestamp()
-    for column, wanted in (("source", filter.sources), ("topic", filter.topics)):
-        if wanted:
-            kept &= pc.is_in(stories[column], pa.array(wanted, pa.large_string())).to_numpy()
+    if filter.sources:
+        kept &= pc.is_in(stories["source"], pa.array(filter.sources, pa.large_string())).to_numpy()
+    if filter.topics:
+        numbers, listings = parts.numbered(stories["topic"])
+        wanted = set(filter.topics)
+        kept &= np.array([not wanted.isdisjoint(split_topics(listing)) for listing in listings], bool)[
+            numbers
+        ]
     selected = np.flatnonzero(kept)
     if filter.tickers and len(selected):
         selected = selected[rows.tagged(stories["tickers"].take(selected), filter.tickers)]

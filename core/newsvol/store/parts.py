@@ -51,7 +51,8 @@ def to_table(kind: Kind, rows: pd.DataFrame) -> pa.Table:
 
 
 def to_frame(kind: Kind, table: pa.Table) -> pd.DataFrame:
-    columns = {column: table[column].cast(TYPES[dtype]) for column, dtype in kind.columns.items()}
+    held = [column for column in table.column_names if column in kind.columns]
+    columns = {column: table[column].cast(TYPES[kind.columns[column]]) for column in held}
     return kind.conform(pa.table(columns).to_pandas())
 
 

@@ -1,7 +1,7 @@
 """Reading what a project holds."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,18 @@ def read(project: Project, kind: str, name: str | None = None) -> pd.DataFrame:
     if column and name is not None:
         table = table.filter(pc.equal(table[column], name))
     return parts.to_frame(of_kind, _in_order(of_kind, table))
+
+
+def by_name(project: Project, kind: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each ticker, series, search term or word list with its rows, in no set order, reading each part once."""
+    of_kind = parts.kind_named(kind)
+    shelves = {parts.shelf(of_kind, name) for name in names(project, kind)}
+    for shelf in sorted(shelves):
+        with project.reading() as db:
+            tables = [parts.load(db, digest) for digest in parts.current(db, of_kind, shelf).values()]
+        if tables:
+            for name, frame in parts.to_frame(of_kind, pa.concat_tables(tables)).groupby(of_kind.key[0]):
+                yield name, frame.reset_index(drop=True)
 
 
 def names(project: Project, kind: str) -> list[str]:

@@ -63,6 +63,7 @@ def splice(
     follows = np.r_[False, tickers[1:] == tickers[:-1]]
     # Bare closes that confirm the older ones know less of dividends and splits than the older return does.
     confirms = same_close & (np.roll(same_close, 1) | ~follows) & np.isnan(newer["adj_close"])
+    confirms &= older[OWN_RETURN] | ~np.isnan(older["adj_close"] + older["ret"])
     from_new = is_new & (newer[OWN_RETURN] | ~confirms)
     result["ret"] = np.where(from_new, newer["ret"], older["ret"])
     own = np.where(from_new, newer[OWN_RETURN], older[OWN_RETURN])
@@ -116,17 +117,15 @@ def _across(row: int, older: Columns, newer: Columns) -> tuple[float | None, Out
 def _is_correction(anchor: int, witness: list[int], older: Columns, newer: Columns, calmer: bool) -> bool:
     """Whether a changed close mends one figure. A re-adjustment moves the open and the next day's close too."""
     change = np.log(newer["close"][anchor] / older["close"][anchor])
-    others = np.log(
-        np.r_[
-            _ratio(newer["open"][anchor], older["open"][anchor]),
-            _ratio(newer["close"][witness], older["close"][witness]),
-        ]
-    )
+    of_open = np.log(_ratio(newer["open"][anchor], older["open"][anchor]))
+    of_witness = np.log(_ratio(newer["close"][witness], older["close"][witness]))
+    if np.any(np.abs(of_witness - change) < abs(change) / 2):
+        return False
     if abs(change) > SPLIT_SIZED:
         return calmer
-    if np.any(np.abs(others - change) < abs(change) / 2):
-        return False
-    return bool(np.isfinite(others).any() or not np.any(newer["held"] & ~older["held"]))
+    if np.isfinite(of_open):
+        return bool(abs(of_open - change) >= abs(change) / 2)
+    return bool(witness) or not np.any(newer["held"] & ~older["held"])
 
 
 def _without_overlap(row: int, before: Columns, after: Columns) -> tuple[float, Outcome]:

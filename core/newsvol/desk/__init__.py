@@ -1,0 +1,1 @@
+"""What a desk asks of a project besides its studies."""
