@@ -1,0 +1,135 @@
+"""Work off the GUI thread, and the way back to it: long jobs through the queue, short reads beside it."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
+
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+from newsvol.jobs.runner import Job, JobRunner
+
+Answer = TypeVar("Answer")
+Failed = Callable[[BaseException], object]
+
+log = logging.getLogger(__name__)
+
+
+def describe(error: BaseException) -> str:
+    """What to tell the analyst of an error."""
+    if isinstance(error, NewsVolError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    return f"NewsVol met a fault of its own ({type(error).__name__}: {error})."
+
+
+def _import_engine() -> None:
+    import newsvol.studies.runs  # noqa: F401
+
+
+@dataclass(frozen=True)
+class _Request:
+    future: Future[Any]
+    done: Callable[[Any], object]
+    failed: Failed
+
+
+class Reader(QObject):
+    """Answers short questions. Asking again under the same owner and key drops the earlier answer."""
+
+    _answered = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # Two threads, so that a list of stories need not wait for a table of tests.
+        self._threads = ThreadPoolExecutor(2, thread_name_prefix="reader")
+        self._engine = self._threads.submit(_import_engine)
+        self._requests: dict[tuple[QObject, str], _Request] = {}
+        self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._requests)
+
+    def once_engine_loads(self, work: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Two threads that import the same packages at once can see them half made, so all wait for one."""
+        self._engine.result()
+        return work(*arguments)
+
+    def read(
+        self,
+        owner: QObject,
+        key: str,
+        work: Callable[[], Answer],
+        done: Callable[[Answer], object],
+        failed: Failed,
+    ) -> None:
+        self.forget(owner, key)
+        future = self._threads.submit(self.once_engine_loads, work)
+        self._requests[owner, key] = _Request(future, done, failed)
+        future.add_done_callback(lambda _: self._answered.emit((owner, key), future))
+
+    def forget(self, owner: QObject, key: str) -> None:
+        if request := self._requests.pop((owner, key), None):
+            request.future.cancel()
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        self._requests.clear()
+
+    def _deliver(self, asker: tuple[QObject, str], future: Future[Any]) -> None:
+        request = self._requests.get(asker)
+        if request is None or request.future is not future:
+            return
+        del self._requests[asker]
+        if not isValid(asker[0]) or future.cancelled():
+            return
+        if (error := future.exception()) is None:
+            request.done(future.result())
+            return
+        if not isinstance(error, NewsVolError | OSError):
+            log.error("A read failed", exc_info=error)
+        request.failed(error)
+
+
+class Jobs(QObject):
+    """The job runner, with its news brought to the GUI thread."""
+
+    changed = Signal()
+    ended = Signal(Job)
+    _reported = Signal(Job, bool)
+
+    def __init__(self, parent: QObject, workers: int | None) -> None:
+        super().__init__(parent)
+        self._runner = JobRunner(lambda job: self._reported.emit(job, job.ended), workers)
+        self._endings: dict[Job, Callable[[Job], object]] = {}
+        self._reported.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def waiting(self) -> list[Job]:
+        """The running job and those behind it, until the window has heard of their end."""
+        return list(self._endings)
+
+    def submit(self, title: str, work: Callable[[Progress], Any], ended: Callable[[Job], object]) -> Job:
+        job = self._runner.submit(title, work)
+        self._endings[job] = ended
+        self.changed.emit()
+        return job
+
+    def cancel(self, job: Job) -> None:
+        self._runner.cancel(job)
+
+    def close(self) -> None:
+        self._endings.clear()
+        self._runner.close()
+
+    def _deliver(self, job: Job, ended: bool) -> None:
+        if ended and (ending := self._endings.pop(job, None)):
+            self.ended.emit(job)
+            ending(job)
+        self.changed.emit()

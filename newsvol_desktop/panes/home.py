@@ -1,0 +1,141 @@
+"""Home: the ways in, what the open project holds, and its latest runs."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPushButton
+
+from newsvol_desktop import projects, theme
+from newsvol_desktop.panes import run_words
+from newsvol_desktop.panes.pane import Pane
+from newsvol_desktop.widgets.parts import (
+    ElidedLabel,
+    Part,
+    button,
+    clear,
+    column,
+    frame,
+    label,
+    row,
+    scrolled,
+    set_tone,
+)
+from newsvol_desktop.workspace import Workspace
+
+PAGE_WIDTH = 1040
+LATEST_RUNS = 4
+_STEPS = (
+    (
+        "1  Import",
+        "Drop news and prices on the window. Each import accounts for every row that it leaves out.",
+    ),
+    ("2  Run a study", "Every forecast is made out of sample, and beside a twin that has no news."),
+    ("3  Read the verdict", "One sentence says whether news helped. Click any day to read its stories."),
+)
+
+
+class HomePane(Pane):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.demo = button("Open the demo", partial(projects.open_demo, workspace), "primary")
+        self.new = button("New project…", partial(projects.new_project, self, workspace), icon="new")
+        self.open = button("Open project…", partial(projects.open_project, self, workspace), icon="open")
+        ways_in = row(
+            _offer(
+                "Try it", "A simulated market: invented companies, news and prices, ready to run.", self.demo
+            ),
+            _offer(
+                "Start your own", "One file holds your news, prices and every run made on them.", self.new
+            ),
+            _offer("Carry on", "Open a project of yours or a colleague's, or drop it here.", self.open),
+            spacing=12,
+        )
+        mark = label()
+        mark.setPixmap(theme.icon("newsvol").pixmap(48))
+        question = label("Does this news tell anything that prices did not?", "muted")
+        brand = row(mark, column(label("NewsVol", "brand"), question, spacing=0), None, spacing=14)
+        self._details = column(spacing=22)
+        page = frame(column(brand, ways_in, self._details, None, spacing=22))
+        page.setMaximumWidth(PAGE_WIDTH)
+        self.setLayout(column(scrolled(row(page, margins=(32, 28, 32, 20)))))
+
+    def refresh(self) -> None:
+        clear(self._details)
+        if self.workspace.project is None:
+            steps = [
+                frame(column(label(step, "heading"), label(text, "muted", wrap=True), None, spacing=4))
+                for step, text in _STEPS
+            ]
+            self._details.addLayout(_section("How it works", _equal(*steps)))
+        else:
+            self._details.addLayout(self._project())
+        self._details.addLayout(self._recent())
+
+    def _project(self) -> QLayout:
+        heading = row(label(self.project.name, "title"))
+        if self.workspace.simulated:
+            heading.addWidget(
+                badge := label("Simulated data", "badge"), alignment=Qt.AlignmentFlag.AlignVCenter
+            )
+            set_tone(badge, "warning")
+        heading.addWidget(ElidedLabel(str(self.project.path), "small"), 1)
+        return column(heading, _equal(frame(self._holdings()), frame(self._runs()), spacing=32), spacing=14)
+
+    def _holdings(self) -> QLayout:
+        from newsvol.store.kinds import KINDS
+
+        contents = self.workspace.contents
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(18)
+        grid.setColumnStretch(2, 1)
+        held = [kind for kind in KINDS.values() if contents.counts.get(kind.name)]
+        for line, kind in enumerate(held):
+            count = label(f"{contents.counts[kind.name]:,}")
+            count.setFont(theme.figures_font())
+            names = contents.names.get(kind.name, [])
+            listed = (
+                ", ".join(names) if len(names) <= 3 else f"{names[0]}, {names[1]} and {len(names) - 2:,} more"
+            )
+            grid.addWidget(label(kind.label), line, 0)
+            grid.addWidget(count, line, 1, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(ElidedLabel(listed, "muted"), line, 2)
+        empty = label("Nothing yet. A study needs news and prices.", "muted")
+        more = button("Import data…", partial(self.workspace.go, "import"), "link")
+        return _section("Rows held", grid if held else empty, row(more, None), None)
+
+    def _runs(self) -> QLayout:
+        lines: list[Part] = []
+        for record in self.workspace.contents.runs[:LATEST_RUNS]:
+            title = f"{record.study.capitalize()}, run {record.id}"
+            link = button(title, partial(self.workspace.go, record.study, record), "link")
+            heading = row(link, None, label(run_words.finished(record), "small"))
+            lines.append(column(heading, ElidedLabel(record.summary["verdict"], "muted"), spacing=0))
+        start = button("Run the volatility study", partial(self.workspace.go, "volatility"), "link")
+        return _section("Latest runs", *(lines or [label("None yet.", "muted"), row(start, None)]), None)
+
+    def _recent(self) -> QLayout:
+        project = self.workspace.project
+        lines = []
+        for path in self.workspace.preferences.recent:
+            if project is None or path != project.path:
+                folder = ElidedLabel(str(path.parent), "small")
+                link = button(path.stem, partial(self.workspace.open_project, path), "link")
+                lines.append(row(link, folder, spacing=12, grow=folder))
+        return _section("Recent projects", column(*lines, spacing=2)) if lines else column()
+
+
+def _offer(title: str, text: str, action: QPushButton) -> QFrame:
+    action.setFixedHeight(30)
+    words = (label(title, "verdict"), label(text, "muted", wrap=True))
+    return frame(column(*words, 4, row(action, None), spacing=6, margins=16), "card")
+
+
+def _section(title: str, *parts: Part) -> QLayout:
+    return column(label(title, "heading"), frame(role="rule"), *parts)
+
+
+def _equal(*parts: QFrame, spacing: int = 12) -> QLayout:
+    layout = row(spacing=spacing)
+    for part in parts:
+        layout.addWidget(part, 1)
+    return layout

@@ -1,0 +1,202 @@
+"""The pane of any study: its settings and earlier runs on the left, a run on the right."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from newsvol.errors import SettingError
+from newsvol.jobs.runner import Job
+from newsvol.store.runs import RunRecord
+from newsvol.studies.runs import Run, load_run, needs_met, run_study
+from newsvol.studies.settings import Settings
+from newsvol.studies.study import Need, Study
+from newsvol_desktop.panes import run_words
+from newsvol_desktop.panes.pane import Pane
+from newsvol_desktop.panes.result import ResultView
+from newsvol_desktop.widgets.form import SettingsForm
+from newsvol_desktop.widgets.message import EmptyState, Message
+from newsvol_desktop.widgets.parts import (
+    PAGE_MARGINS,
+    as_tip,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scrolled,
+    split,
+)
+from newsvol_desktop.workspace import Workspace
+
+SETTINGS_WIDTH = 232
+_RECORD = Qt.ItemDataRole.UserRole
+
+
+class StudyPane(Pane):
+    """A run is shown only under its own settings, or beneath a message that the form has moved on."""
+
+    def __init__(
+        self, workspace: Workspace, study: Study, view: Callable[[Workspace, Run], ResultView]
+    ) -> None:
+        super().__init__(workspace)
+        self.study, self._make_view = study, view
+        self.view: ResultView | None = None
+        self._job: Job | None = None
+        self._missing: list[str] = []
+        self._begun = False
+        self.form = SettingsForm(study.settings)
+        self.run_button = button("Run", self.run, "primary")
+        self.run_button.setToolTip("Run the study (Ctrl+R)")
+        self.needs = label(role="small", wrap=True)
+        self.history = QListWidget()
+        self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.history.setFixedHeight(104)
+        self._earlier = frame(
+            column(frame(role="rule"), label("Earlier runs", "heading"), self.history, spacing=6)
+        )
+        self.message = Message(closable=True)
+        self.outdated = Message(button("Restore its settings", self._restore, "link"))
+        self._import = button("Import data…", partial(workspace.go, "import"), "primary")
+        self._start = button("Run the study", self.run, "primary")
+        self.empty = EmptyState(study.name, "", "", self._import, self._start)
+        self._stage = column(self.message, self.outdated, self.empty, margins=PAGE_MARGINS, grow=self.empty)
+        self.setLayout(column(split(self._settings(), frame(self._stage), (SETTINGS_WIDTH, 900))))
+        self.form.changed.connect(self._compare)
+        self.history.itemClicked.connect(self._open_item)
+        self.history.itemActivated.connect(self._open_item)
+        workspace.jobs.ended.connect(self._release)
+        QShortcut(QKeySequence("Ctrl+R"), self, self.run_button.click)
+        self._draw_state()
+
+    def refresh(self) -> None:
+        contents = self.workspace.contents
+        self.form.suggest(contents.names | {"tickers": contents.tickers})
+        self.workspace.read(self, partial(needs_met, self.project, self.study), self._show_needs, key="needs")
+        records = [record for record in contents.runs if record.study == self.study.name]
+        self.history.clear()
+        for record in records:
+            item = QListWidgetItem(f"{record.id}.  {run_words.outcome(record)} · {run_words.tickers(record)}")
+            item.setData(_RECORD, record)
+            item.setToolTip(as_tip(f"{run_words.finished(record)}\n{record.summary['verdict']}"))
+            self.history.addItem(item)
+        self._earlier.setVisible(bool(records))
+        if self.view and self.view.run.record not in records:
+            self._show(None)
+        if records and not self._begun:
+            self.receive(records[0])
+        self._begun = True
+        self._mark_shown()
+
+    def receive(self, parcel: RunRecord) -> None:
+        """Open an earlier run, and put its settings in the form."""
+        self.form.set_values(parcel.settings)
+        work = partial(load_run, self.project, parcel.id)
+        self.workspace.read(self, work, self._show, self.message.show_error, key="run")
+
+    def run(self) -> None:
+        if (settings := self.form.checked_settings()) is None:
+            return
+        self.message.clear()
+        self.workspace.forget(self, "run")
+        work = partial(run_study, self.project, self.study, settings)
+        self._job = self.workspace.submit(self, self.study.title, work, self._finish, self._fail, writes=True)
+        self._job_settings = settings
+        self._draw_state()
+
+    def _settings(self) -> QWidget:
+        heading = row(label(self.study.title, "title"), None, self.form.menu_button, margins=(12, 10, 8, 0))
+        fields = scrolled(column(self.form, None, margins=(12, 0, 12, 0)))
+        footer = column(self.needs, self.run_button, self._earlier, margins=(12, 0, 12, 8))
+        panel = frame(column(heading, fields, footer, grow=fields), "panel")
+        panel.setMinimumWidth(200)
+        return panel
+
+    def _show_needs(self, met: dict[Need, bool]) -> None:
+        self._missing = [need.label.lower() for need in met if need.required and not met[need]]
+        groups = {
+            "Needs": [need.label for need in met if need.required and not met[need]],
+            "Has": [need.label for need in met if met[need]],
+            "Can also use": [need.label for need in met if not need.required and not met[need]],
+        }
+        self.needs.setText(
+            "\n".join(f"{verb}: {', '.join(labels)}" for verb, labels in groups.items() if labels)
+        )
+        self._draw_state()
+
+    def _matches_form(self, settings: Settings) -> bool:
+        try:
+            return self.form.settings() == settings
+        except SettingError:
+            return False
+
+    def _finish(self, run: Run) -> None:
+        if self._matches_form(run.settings):
+            self._show(run)
+        else:
+            self.message.say(
+                f"Run {run.record.id} has finished, with the settings as they were when it began. "
+                "It is under Earlier runs."
+            )
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, SettingError):
+            self.form.show_error(error)
+        else:
+            self.message.show_error(error)
+
+    def _release(self, job: Job) -> None:
+        if job is self._job:
+            self._job = None
+            self._draw_state()
+
+    def _open_item(self, item: QListWidgetItem) -> None:
+        self.message.clear()
+        self.receive(item.data(_RECORD))
+
+    def _restore(self) -> None:
+        if self.view:
+            self.form.set_values(self.view.run.record.settings)
+
+    def _show(self, run: Run | None) -> None:
+        tab = self.view.tabs.currentIndex() if self.view else 0
+        if self.view:
+            self.view.hide()
+            self.view.deleteLater()
+        self.workspace.withdraw_stories(self)
+        self.view = self._make_view(self.workspace, run) if run else None
+        if self.view:
+            self.view.tabs.setCurrentIndex(tab)
+            self._stage.addWidget(self.view, 1)
+        self._mark_shown()
+        self._compare()
+
+    def _mark_shown(self) -> None:
+        records = [self.history.item(position).data(_RECORD) for position in range(self.history.count())]
+        shown = self.view.run.record if self.view else None
+        self.history.setCurrentRow(records.index(shown) if shown in records else -1)
+
+    def _compare(self) -> None:
+        run = self.view.run if self.view else None
+        moved_on = run is not None and not self._matches_form(run.settings)
+        self.outdated.say("The settings have changed since this run." if moved_on else "", "warning")
+        self._draw_state()
+
+    def _draw_state(self) -> None:
+        # With other settings, Run queues another run behind the first.
+        running = self._job is not None and self._matches_form(self._job_settings)
+        self.run_button.setText("Running…" if running else "Run")
+        self.run_button.setEnabled(not running and not self._missing)
+        self.empty.setVisible(self.view is None)
+        self._import.setVisible(bool(self._missing))
+        self._start.setVisible(not self._missing and self._job is None)
+        if self._missing:
+            self.empty.say(f"This study needs {' and '.join(self._missing)}", self.study.question)
+        elif self._job:
+            self.empty.say("Running…", "Progress is in the bar below. The other panes work meanwhile.")
+        else:
+            self.empty.say(
+                self.study.question, "The default settings are a sound first run. Every run is kept."
+            )

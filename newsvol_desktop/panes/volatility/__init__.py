@@ -1,0 +1,1 @@
+"""The volatility study as it is shown."""

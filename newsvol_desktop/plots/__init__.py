@@ -1,0 +1,1 @@
+"""Plots that any pane may use."""

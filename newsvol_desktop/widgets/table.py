@@ -1,0 +1,219 @@
+"""The view of a `Table`: sort, filter, copy and export, at any size."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QTableView, QWidget
+
+from newsvol.studies.result import Table
+from newsvol.studies.spreadsheets import write_csv, write_excel
+from newsvol_desktop import theme
+from newsvol_desktop.widgets import dialogs
+from newsvol_desktop.widgets.parts import ElidedLabel, column, label, row, tool
+from newsvol_desktop.widgets.table_model import (
+    Sorting,
+    TableModel,
+    arrange,
+    as_clipboard_text,
+    as_read,
+    is_number,
+)
+from newsvol_desktop.workspace import Workspace
+
+ROW_HEIGHT = 24
+CELL_PADDING = 20
+WIDEST_COLUMN = 420
+NARROWEST_PROSE = 170
+ROWS_MEASURED = 40
+
+
+class TableView(QWidget):
+    """A table under its title. The signals give a row of the frame, as a Series.
+
+    `row_clicked` comes from a click or Enter, `row_selected` also from the arrow keys, and `row_opened` from
+    a double click or Enter. Panes may add their own controls to `toolbar`.
+    """
+
+    row_clicked = Signal(object)
+    row_selected = Signal(object)
+    row_opened = Signal(object)
+
+    def __init__(self, workspace: Workspace, *, filterable: bool = True) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.model = TableModel()
+        self._widths: list[int] = []
+        self.title = ElidedLabel(role="heading")
+        self._count, self._note = label(role="small"), label(role="small", wrap=True)
+        self._note.hide()
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.filter.setFixedWidth(140)
+        self.filter.textChanged.connect(lambda: self._arrange(self.model.sorting))
+        self.grid = self._make_grid()
+        export = tool("export", "Copy or export the table")
+        export.setMenu(QMenu(export))
+        export.menu().addActions(self.grid.actions())
+        self.toolbar = row(self.title, self._count, self.filter, export, grow=self.title)
+        self.setLayout(column(self.toolbar, self.grid, self._note, spacing=5, grow=self.grid))
+        if not filterable:
+            self.filter.hide()
+
+    @property
+    def table(self) -> Table:
+        return self.model.table
+
+    def set_table(self, table: Table) -> None:
+        """Show a table. If it has the columns of the last, the sorting and the filter stay."""
+        alike = table.frame.columns.equals(self.table.frame.columns)
+        sorting = self.model.sorting if alike else None
+        self._workspace.forget(self)
+        self.title.setText(table.title)
+        self._note.setText(table.note)
+        self._note.setVisible(bool(table.note))
+        self._show(table, None, np.arange(len(table.frame)))
+        self._measure_columns()
+        if not alike:
+            self.filter.clear()
+        if sorting or self.filter.text():
+            self._arrange(sorting)
+
+    def current_row(self) -> pd.Series | None:
+        index = self.grid.currentIndex()
+        return self._row(index) if index.isValid() else None
+
+    def fit_rows(self, most: int) -> None:
+        """Be just tall enough for the rows, or for `most` of them."""
+        rows = min(max(len(self.table.frame), 1), most)
+        self.grid.setFixedHeight(rows * ROW_HEIGHT + self.grid.horizontalHeader().sizeHint().height() + 12)
+
+    def copy(self) -> None:
+        """Copy the selected rows, or with none selected all that are shown."""
+        selection = self.grid.selectionModel().selection()
+        spans = [
+            np.arange(selection.at(i).top(), selection.at(i).bottom() + 1) for i in range(selection.count())
+        ]
+        rows = self.model.rows[np.unique(np.concatenate(spans))] if spans else self.model.rows
+        self._copy(rows, list(range(self.model.columnCount())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def _make_grid(self) -> QTableView:
+        grid = QTableView(showGrid=False, wordWrap=False)
+        grid.setAlternatingRowColors(True)
+        grid.setTabKeyNavigation(False)
+        grid.setFont(theme.figures_font())
+        grid.setModel(self.model)
+        grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        header = grid.horizontalHeader()
+        # A header that shares the selection asks of every row whether it is selected, each time it paints.
+        header.setSelectionModel(QItemSelectionModel(self.model, header))
+        header.setStretchLastSection(True)
+        header.sectionClicked.connect(self._sort_by)
+        grid.clicked.connect(lambda index: self.row_clicked.emit(self._row(index)))
+        grid.doubleClicked.connect(lambda index: self.row_opened.emit(self._row(index)))
+        grid.selectionModel().currentRowChanged.connect(self._select)
+        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        commands: list[tuple[str, Callable[[], None]]] = [
+            ("Copy rows", self.copy),
+            ("Copy cell", self._copy_cell),
+            ("Export as CSV…", partial(self._export, "CSV", ".csv", write_csv)),
+            ("Export to Excel…", partial(self._export, "Excel", ".xlsx", write_excel)),
+        ]
+        for text, command in commands:
+            grid.addAction(text).triggered.connect(lambda _=False, command=command: command())
+        grid.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
+        grid.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        enter = QAction(self, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        enter.setShortcuts([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
+        enter.triggered.connect(self._enter)
+        self.addAction(enter)
+        return grid
+
+    def _row(self, index: QModelIndex) -> pd.Series:
+        return self.table.frame.iloc[self.model.rows[index.row()]]
+
+    def _select(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_selected.emit(self._row(index))
+
+    def _enter(self) -> None:
+        if self.grid.hasFocus() and (current := self.current_row()) is not None:
+            self.row_clicked.emit(current)
+            self.row_opened.emit(current)
+
+    def _sort_by(self, section: int) -> None:
+        """Ascending, then descending, then as it came."""
+        following: dict[Sorting, Sorting] = {(section, False): (section, True), (section, True): None}
+        self._arrange(following.get(self.model.sorting, (section, False)))
+
+    def _arrange(self, sorting: Sorting) -> None:
+        work = partial(arrange, self.table, self.filter.text(), sorting)
+        self._workspace.read(self, work, partial(self._show, self.table, sorting))
+
+    def _show(self, table: Table, sorting: Sorting, rows: np.ndarray) -> None:
+        self.model.show(table, rows, sorting)
+        total = len(table.frame)
+        shown = f"{len(rows):,} of " if len(rows) < total else ""
+        self._count.setText(f"{shown}{total:,} rows" if shown or total > 10 else "")
+        self._share_width()
+
+    def _measure_columns(self) -> None:
+        cells, headings = QFontMetrics(theme.figures_font()), self.fontMetrics()
+        count = self.model.rowCount()
+        rows = np.linspace(0, count - 1, min(count, ROWS_MEASURED), dtype=int)
+        self._widths = []
+        for position, name in enumerate(self.table.frame.columns):
+            widths = [cells.horizontalAdvance(self.model.text(at, position)[:120]) for at in rows]
+            heading = headings.horizontalAdvance(self.table.column(name).label) + 4
+            self._widths.append(min(max([heading, *widths]) + CELL_PADDING, WIDEST_COLUMN))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Columns of prose give up what is lacking. What is spare goes to the longest, or to all alike."""
+        if not self._widths or len(self._widths) != self.model.columnCount():
+            return
+        widths = np.array(self._widths, float)
+        spare = self.width() - 14 - widths.sum()
+        prose = np.maximum(widths - NARROWEST_PROSE, 0) * [
+            not is_number(c) for _, c in self.table.frame.items()
+        ]
+        if spare < 0 and prose.any():
+            widths -= prose * min(1, -spare / prose.sum())
+        elif spare > 0:
+            shares = widths == WIDEST_COLUMN if WIDEST_COLUMN in widths else np.ones(len(widths))
+            widths += spare * shares / shares.sum()
+        for position, width in enumerate(widths):
+            self.grid.setColumnWidth(position, int(width))
+
+    def _copy_cell(self) -> None:
+        if (index := self.grid.currentIndex()).isValid():
+            self._copy(self.model.rows[[index.row()]], [index.column()])
+
+    def _copy(self, rows: np.ndarray, columns: list[int]) -> None:
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._workspace.announce("Copied." if len(rows) == 1 else f"Copied {len(rows):,} rows.")
+
+        self._workspace.read(self, partial(as_clipboard_text, self.table, rows, columns), done, key="copy")
+
+    def _export(self, kind: str, suffix: str, write: Callable[[pd.DataFrame, Path], None]) -> None:
+        table, rows, columns = self.table, self.model.rows, range(self.model.columnCount())
+        name = f"{table.title or 'Table'}{suffix}"
+        if path := dialogs.choose_target(self, "Export the table", name, f"{kind} (*{suffix})"):
+            self._workspace.submit(
+                self._workspace,
+                f"Exporting {path.name}",
+                lambda _: write(as_read(table, rows, columns), path),
+                lambda _: self._workspace.announce(f"Exported {len(rows):,} rows to {path}."),
+            )
