@@ -81,7 +81,7 @@ class Window(QMainWindow):
         send = partial(self.workspace.go, "import", files) if files else None
         if project := next((path for path in paths if path not in files), None):
             self.workspace.open_project(project, then=send)
-        elif send and self.workspace.project and not self.workspace.simulated:
+        elif send and self.workspace.project and not self.workspace.contents.simulated:
             send()
         elif files:
             # Real data must not be mixed into the simulated market by a slip of the hand.

@@ -31,6 +31,7 @@ class Contents:
     counts: dict[str, int] = field(default_factory=dict)
     names: dict[str, list[str]] = field(default_factory=dict)
     runs: list["RunRecord"] = field(default_factory=list)
+    simulated: bool = False
 
     @property
     def tickers(self) -> list[str]:
@@ -72,10 +73,6 @@ class Workspace(QObject):
     @property
     def busy(self) -> bool:
         return self._reader.busy or bool(self.jobs.waiting)
-
-    @property
-    def simulated(self) -> bool:
-        return self.project is not None and self.project.path == self.preferences.demo_path
 
     def read(
         self,
@@ -172,7 +169,8 @@ class Workspace(QObject):
 
 
 def _read_contents(project: "Project") -> Contents:
-    from newsvol.store import rows, runs
+    from newsvol.store import imports, rows, runs
 
     names = {kind: rows.names(project, kind) for kind in _NAMED_KINDS}
-    return Contents(rows.counts(project), names, runs.history(project))
+    simulated = any(record.files == ["Simulated market"] for record in imports.history(project))
+    return Contents(rows.counts(project), names, runs.history(project), simulated)

@@ -40,7 +40,7 @@ class HomePane(Pane):
         self.demo = button("Open the demo", partial(projects.open_demo, workspace), "primary")
         self.new = button("New project…", partial(projects.new_project, self, workspace), icon="new")
         self.open = button("Open project…", partial(projects.open_project, self, workspace), icon="open")
-        ways_in = row(
+        ways_in = _equal(
             _offer(
                 "Try it", "A simulated market: invented companies, news and prices, ready to run.", self.demo
             ),
@@ -48,7 +48,6 @@ class HomePane(Pane):
                 "Start your own", "One file holds your news, prices and every run made on them.", self.new
             ),
             _offer("Carry on", "Open a project of yours or a colleague's, or drop it here.", self.open),
-            spacing=12,
         )
         mark = label()
         mark.setPixmap(theme.icon("newsvol").pixmap(48))
@@ -66,14 +65,14 @@ class HomePane(Pane):
                 frame(column(label(step, "heading"), label(text, "muted", wrap=True), None, spacing=4))
                 for step, text in _STEPS
             ]
-            self._details.addLayout(_section("How it works", _equal(*steps)))
+            self._details.addLayout(_section("How it works", _equal(*steps, spacing=24)))
         else:
             self._details.addLayout(self._project())
         self._details.addLayout(self._recent())
 
     def _project(self) -> QLayout:
         heading = row(label(self.project.name, "title"))
-        if self.workspace.simulated:
+        if self.workspace.contents.simulated:
             heading.addWidget(
                 badge := label("Simulated data", "badge"), alignment=Qt.AlignmentFlag.AlignVCenter
             )
@@ -125,9 +124,8 @@ class HomePane(Pane):
 
 
 def _offer(title: str, text: str, action: QPushButton) -> QFrame:
-    action.setFixedHeight(30)
     words = (label(title, "verdict"), label(text, "muted", wrap=True))
-    return frame(column(*words, 4, row(action, None), spacing=6, margins=16), "card")
+    return frame(column(*words, None, 4, row(action, None), spacing=6, margins=16), "card")
 
 
 def _section(title: str, *parts: Part) -> QLayout:

@@ -15,7 +15,7 @@ class JobsBar(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("role", "jobs")
-        self.setFixedHeight(32)
+        self.setFixedHeight(34)
         self._jobs = workspace.jobs
         self._note = "Ready"
         self.title, self.status = label(role="heading"), ElidedLabel(role="muted")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame
 
 from newsvol_desktop.panes.pane import PaneEntry
@@ -23,6 +23,7 @@ class Sidebar(QFrame):
             entry.name: button("", partial(workspace.go, entry.name), "pane", entry.icon) for entry in entries
         }
         self._project, self.simulated = ElidedLabel(role="small"), label("Simulated data", "badge")
+        self.simulated.setAlignment(Qt.AlignmentFlag.AlignCenter)
         set_tone(self.simulated, "warning")
         layout = column(spacing=2, margins=(6, 8, 7, 8))
         for before, entry in zip([entries[0], *entries], entries, strict=False):
@@ -36,6 +37,7 @@ class Sidebar(QFrame):
         layout.addLayout(column(self._project, self.simulated, spacing=4, margins=(6, 0, 6, 0)))
         self.setLayout(layout)
         workspace.opened.connect(self._draw)
+        workspace.changed.connect(self._draw)
         self._draw()
 
     def mark(self, name: str) -> None:
@@ -55,4 +57,4 @@ class Sidebar(QFrame):
                 f"{entry.title} (Ctrl+{number})" if number < 10 else entry.title
             )
         self._project.setText(project.name if project and wide else "")
-        self.simulated.setVisible(wide and self._workspace.simulated)
+        self.simulated.setVisible(wide and self._workspace.contents.simulated)
