@@ -1,0 +1,263 @@
+"""From the bytes of a file to its tables, by what the bytes are and not by the file's ending."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic_core import from_json
+
+from newsvol.errors import NewsVolError, SettingError
+from newsvol.importing import headings
+from newsvol.importing.delimited import read_delimited
+from newsvol.importing.nested import Record, records_in, table_of_columns, table_of_records
+from newsvol.importing.options import ImportOptions
+from newsvol.importing.sources import CHUNK_BYTES, MAX_BYTES, OLD_EXCEL, PARQUET, ZIP, Source
+from newsvol.importing.spellings import are_dates
+from newsvol.importing.table import Table, table_of_rows
+from newsvol.jobs.progress import Progress
+
+MAX_PARQUET_CELLS = 500 * 10**6
+_ENCODING_SAMPLE = 50_000
+_STORY_HEAD_LINES = 8
+_LINES_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Story:
+    """A file that holds a single record. Such files are pooled into one table, since they come in thousands."""
+
+    name: str
+    record: Record
+
+
+def read_tables(
+    source: Source, options: ImportOptions, progress: Progress, rows: int | None = None
+) -> Iterator[Table | Story]:
+    """Each table in the file. With `rows`, a workbook or Parquet file is read only that far."""
+    if source.data.startswith(PARQUET):
+        yield _parquet(source, rows)
+    elif source.data.startswith((ZIP, OLD_EXCEL)):
+        yield from _sheets(source, options, progress, rows)
+    else:
+        data, encoding = _as_utf8(source, options.encoding, progress)
+        found = _text(replace(source, data=data), options, progress)
+        yield replace(found, encoding=encoding) if isinstance(found, Table) else found
+
+
+def pool_stories(stories: list[Story]) -> Table:
+    table = table_of_records(stories[0].name, [story.record for story in stories])
+    return replace(table, lines=table.lines - 1, members=tuple(story.name for story in stories))
+
+
+def _as_utf8(source: Source, encoding: str | None, progress: Progress) -> tuple[bytes, str]:
+    import chardet
+
+    chunks = [
+        memoryview(source.data)[at : at + CHUNK_BYTES] for at in range(0, len(source.data), CHUNK_BYTES)
+    ]
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = encoding or chardet.detect(_telling_bytes(chunks), encoding_era=era)["encoding"]
+    if encoding is None:
+        raise NewsVolError(f"{source.name} is not text, a workbook or a Parquet file.")
+    decoder = codecs.getincrementaldecoder(encoding)()
+    text = io.BytesIO()
+    try:
+        for chunk in chunks:
+            progress.check()
+            decoded = decoder.decode(bytes(chunk), final=source.whole and chunk is chunks[-1])
+            text.write(decoded.replace("\ufeff", "").encode())
+    except UnicodeError as error:
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        line = text.getvalue().count(b"\n") + before.count(b"\n") + 1
+        raise SettingError(
+            "encoding",
+            f"Line {line:,} of {source.name} is not {encoding} text. Give its encoding, such as cp1252 or cp932.",
+        ) from error
+    return text.getvalue(), encoding.lower()
+
+
+def _telling_bytes(chunks: list[memoryview]) -> bytes:
+    """The stretch around the first byte that is not ASCII, since what comes before says nothing of the encoding."""
+    for chunk in chunks:
+        if (values := np.frombuffer(chunk, np.uint8)).max() > 127:
+            start = max(0, int(np.argmax(values > 127)) // 4 * 4 - 1000)
+            return bytes(chunk[start : start + _ENCODING_SAMPLE])
+    return bytes(chunks[0][:_ENCODING_SAMPLE]) if chunks else b""
+
+
+def _text(source: Source, options: ImportOptions, progress: Progress) -> Table | Story:
+    start = source.data[:2000].lstrip()
+    if re.match(rb'\{\s*["}]|\[\s*([\[\]{"]|$)', start):
+        return _json(source, progress)
+    if start.startswith(b"<") and re.search(rb"<(rss|feed|rdf:RDF)\b", start):
+        return _feed(source)
+    if re.match(rb"(?i)<(\?xml|!doctype|html)|%PDF", start):
+        raise NewsVolError(f"{source.name} is a web page or document, not a table or a news feed.")
+    if options.kind in (None, "news") and (story := _story(source)):
+        return story
+    data = source.data if source.whole else source.data[: source.data.rfind(b"\n") + 1] or source.data
+    return read_delimited(source.name, data, options.columns.values(), progress)
+
+
+def _parquet(source: Source, rows: int | None) -> Table:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(source.data))
+        about = file.metadata
+        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        if size > MAX_BYTES or about.num_rows * about.num_columns > MAX_PARQUET_CELLS:
+            raise NewsVolError(
+                f"{source.name} unpacks to more than {MAX_BYTES / 1e9:g} GB or {MAX_PARQUET_CELLS:,} cells. Split it."
+            )
+        cells = next(file.iter_batches(rows)) if rows and about.num_rows else file.read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise NewsVolError(f"{source.name} is a damaged Parquet file: {error}") from error
+    whole = pa.table(cells)
+    columns = {
+        name: cells.combine_chunks() for name, cells in zip(whole.column_names, whole.columns, strict=True)
+    }
+    # Folders such as ticker=QVLT hold a column that the files in them leave out.
+    for name, value in re.findall(r"([^/=]+)=([^/]+)/", source.name):
+        columns.setdefault(name, pa.repeat(value, len(whole)))
+    return table_of_columns(source.name, columns, len(whole))
+
+
+def _sheets(source: Source, options: ImportOptions, progress: Progress, rows: int | None) -> Iterator[Table]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        for sheet in book.sheet_names:
+            grid = []
+            for row in book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False, nrows=rows
+            ):
+                progress.check()
+                grid.append([cell if isinstance(cell, str) else _cell(cell) for cell in row])
+            several = len(book.sheet_names) > 1
+            name = f"{source.name} [{sheet}]" if several else source.name
+            table = table_of_rows(name, grid, options.columns.values())
+            if len(table) or not several:
+                yield replace(table, sheet=sheet if several else "", unit="row")
+    except CalamineError as error:
+        raise NewsVolError(
+            f"{source.name} is damaged, locked with a password or no workbook: {error}"
+        ) from error
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        # A workbook keeps times as fractions of a day, which can fall a hair short of the second.
+        return str((value + timedelta(milliseconds=5)).replace(microsecond=0))
+    return str(value).removesuffix(".0")
+
+
+def _json(source: Source, progress: Progress) -> Table | Story:
+    lines = [line for line in source.data[:1_000_000].split(b"\n", 50)[:50] if line.strip()]
+    if len(lines) > 1 and re.fullmatch(rb"\s*(\{.*\}|\[.*\])\s*", lines[0]):
+        return _json_lines(source, progress)
+    try:
+        document = from_json(source.data, allow_partial=not source.whole)
+    except ValueError as error:
+        raise NewsVolError(f"{source.name} is not valid JSON: {error}.") from error
+    records = records_in(document)
+    if isinstance(document, dict) and records == [document]:
+        return Story(source.name, document)
+    if not records and isinstance(document, dict):
+        # A word list: the words under each category, or a score for each word.
+        lists = {name: value for name, value in document.items() if isinstance(value, list)}
+        records = [{"word": word, "category": name} for name, listed in lists.items() for word in listed]
+    return table_of_records(source.name, records if source.whole else records[:-1] or records)
+
+
+def _json_lines(source: Source, progress: Progress) -> Table:
+    items, numbers, broken = [], [], []
+    for number, line in enumerate(io.BytesIO(source.data), 1):
+        if number % _LINES_AT_ONCE == 0:
+            progress.check()
+        if line.strip() and (source.whole or line.endswith(b"\n")):
+            try:
+                items.append(from_json(line))
+                numbers.append(number)
+            except ValueError:
+                broken.append((number, "Not valid JSON", line.decode().strip()))
+    table = replace(table_of_records(source.name, records_in(items)), broken=tuple(broken))
+    return replace(table, lines=np.array(numbers), unit="line") if len(table) == len(numbers) else table
+
+
+def _feed(source: Source) -> Table:
+    import feedparser
+
+    # A stream, because feedparser would take bytes for the name of a file.
+    feed = feedparser.parse(
+        io.BytesIO(source.data),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if source.whole and not re.search(rb"</(rss|feed|rdf:RDF)>", source.data[-2000:]):
+        raise NewsVolError(f"{source.name} is a feed that is cut short.")
+    records = [
+        {
+            "title": entry.get("title"),
+            "published": entry.get("published"),
+            "updated": dict.get(entry, "updated"),
+            "summary": entry.get("summary"),
+            "content": " ".join(part.value for part in entry.get("content", [])),
+            "source": entry.get("source", {}).get("title"),
+            "category": "; ".join(term for term, is_ticker in _tags(entry) if not is_ticker),
+            "tickers": " ".join(term for term, is_ticker in _tags(entry) if is_ticker),
+        }
+        for entry in feed.entries
+    ]
+    return replace(table_of_records(source.name, records), unit="item")
+
+
+def _tags(entry: Any) -> list[tuple[str, bool]]:
+    """The categories of a feed's item, and whether each is a ticker."""
+    return [
+        (tag.term or "", bool(re.search("symbol|ticker|stock", tag.scheme or "")))
+        for tag in entry.get("tags", [])
+    ]
+
+
+def _story(source: Source) -> Story | None:
+    """A text file of one story: a headline, a date on a line of its own among the first few, then the body."""
+    if re.search(r"(?i)\.(csv|tsv)\b", source.name) or len(source.data) > 10**6:
+        return None
+    lines = source.data.decode().strip().splitlines()
+    marked = bool(lines) and lines[0].startswith("--")
+    record: Record = {}
+    last = 0
+    for number, line in enumerate(lines[:_STORY_HEAD_LINES]):
+        if marked and not line.startswith("--") and "date" in record:
+            break
+        text = line.removeprefix("--").strip()
+        label, _, value = text.partition(": ")
+        field = headings.field_named(label, "news") if value else None
+        if field and field != "body" and (number or field in ("headline", "date")):
+            record.setdefault(field, value)
+        elif "date" not in record and are_dates([text])[0]:
+            record["date"] = text
+        elif text and "headline" not in record:
+            record["headline"] = text
+        elif not marked and not re.match(r"https?://\S+$|(?i:by|author:|url:) ", text):
+            if text and "date" in record:
+                break
+            continue
+        last = number
+    tabular = any(
+        sum(map(headings.is_known, re.split("[,;\t|]", line))) > 2 for line in lines[:_STORY_HEAD_LINES]
+    )
+    if not marked and ("date" not in record or tabular):
+        return None
+    return Story(source.name, {"date": "", "headline": ""} | record | {"body": "\n".join(lines[last + 1 :])})

@@ -1,0 +1,90 @@
+"""Vendors' headings and spellings, which are data: see `headings.toml` among the resources."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return tomllib.loads(files("newsvol_resources").joinpath("headings.toml").read_text("utf-8"))
+
+
+def key(heading: str) -> str:
+    """A heading without what does not count: case, width, spaces and punctuation. A final sign is spelled out."""
+    text = unicodedata.normalize("NFKC", heading).casefold().strip()
+    text = re.sub(r"(?<=\w)-$", "minus", re.sub(r"(?<=\w)\+$", "plus", text))
+    return re.sub(r"[\W_]+", "", text)
+
+
+def words(heading: str) -> list[str]:
+    """The lower-case words of a heading, be it spaced, snake_case or camelCase."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+
+
+@lru_cache(maxsize=4096)
+def readings(heading: str) -> tuple[str, ...]:
+    """The keys that a heading may stand for: whole; without numbering, remark or zone; the end of its path."""
+    bare = re.sub(r"^\d+[a-z]?\. |[(\[（].*?[)\]）]", "", heading)
+    zoneless = [word for word in words(bare) if word not in vocabulary()["heading_zones"]]
+    return key(heading), key(bare), key("".join(zoneless)), key(bare.rpartition(".")[2])
+
+
+def fields_of(kind: str) -> tuple[str, ...]:
+    """The fields that a file of this kind can supply."""
+    return tuple(vocabulary()["kinds"][kind])
+
+
+@cache
+def _ranks(kind: str, field: str) -> dict[str, int]:
+    fields = vocabulary()["fields"]
+    spellings = fields.get(kind, {}).get(field) or fields["all"][field]
+    return {key(spelling): rank for rank, spelling in reversed(list(enumerate(spellings)))}
+
+
+def matches(headings: Sequence[str], kind: str, field: str) -> list[int]:
+    """The columns whose heading names the field, likeliest first."""
+    ranks = _ranks(kind, field)
+    found = sorted(
+        (remove == 3, ranks[reading], remove, column)
+        for column, heading in enumerate(headings)
+        for remove, reading in enumerate(readings(heading))
+        if reading in ranks
+    )
+    return list(dict.fromkeys(column for *_, column in found))
+
+
+def field_named(heading: str, kind: str) -> str | None:
+    return next((field for field in fields_of(kind) if matches([heading], kind, field)), None)
+
+
+@cache
+def _known() -> frozenset[str]:
+    kinds = vocabulary()["kinds"]
+    named = (spelling for kind in kinds for field in kinds[kind] for spelling in _ranks(kind, field))
+    return frozenset(spelling for spelling in (*named, *meanings("categories")) if len(spelling.encode()) > 1)
+
+
+def is_known(heading: str) -> bool:
+    """Whether some kind knows the heading. Single letters do not count: they are tickers as often."""
+    return len(heading) < 80 and not _known().isdisjoint(readings(heading)[:3])
+
+
+@cache
+def meanings(section: str) -> dict[str, str]:
+    """For a section that lists spellings by meaning, the meaning of each spelling's key."""
+    return {key(text): meaning for meaning, texts in vocabulary()[section].items() for text in texts}
+
+
+@cache
+def _sign(name: str) -> frozenset[str]:
+    return frozenset(key(text) for text in vocabulary()["signs"][name])
+
+
+def shows(sign: str, *headings: str) -> bool:
+    """Whether any of the headings is listed under this sign."""
+    return any(not _sign(sign).isdisjoint(readings(heading)) for heading in headings)

@@ -1,0 +1,165 @@
+"""From paths to the bytes of each file: folders are walked and archives opened, within stated limits."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+
+MAX_BYTES = 2 * 10**9
+# Data files shrink some 3 to 30 times. Whatever swells far beyond that is refused before it fills memory.
+MAX_SWELLING = 200
+ALWAYS_ALLOWED_BYTES = 100 * 10**6
+MAX_NESTING = 3
+CHUNK_BYTES = 4 * 2**20
+
+PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"BZh91AY": bz2.open,
+}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
+_ENDINGS = r"(\.(csv|tsv|tab|psv|txt|dat|prn|xls[xmb]?|ods|parquet|pq|json|jsonl|ndjson|xml|rss|atom|gz|tgz|xz|bz2|zip|tar))+$"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, unpacked. `whole` is False where only its beginning was asked for and more follows."""
+
+    name: str
+    data: bytes
+    whole: bool = True
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file in a folder or archive that is plainly no data."""
+
+    name: str
+
+
+def stem(name: str) -> str:
+    """A file's name without its folders and endings."""
+    return re.sub(_ENDINGS, "", PurePosixPath(name).name, flags=re.IGNORECASE)
+
+
+def list_files(paths: list[Path]) -> list[tuple[str, Path | None]]:
+    """Each file's name as the analyst knows it, and its path; None for a file in a folder that is no data."""
+    found: list[tuple[str, Path | None]] = []
+    for path in paths:
+        if path.is_dir():
+            for inner in sorted(path.rglob("*")):
+                name = inner.relative_to(path).as_posix()
+                if inner.is_file() and not _is_hidden(name):
+                    found.append((f"{path.resolve().name}/{name}", inner if _is_data(name) else None))
+        elif path.exists():
+            found.append((path.name, path))
+        else:
+            raise NewsVolError(f"There is no file or folder {path}.")
+    return found
+
+
+def unpack(name: str, path: Path, progress: Progress, head: int | None = None) -> Iterator[Source | Skipped]:
+    """The file, or each file in it. With `head`, only about that many bytes of each text file are read."""
+    try:
+        size = path.stat().st_size
+        if size > MAX_BYTES:
+            raise NewsVolError(
+                f"{name} has {size / 1e9:.1f} GB, and a file may have {MAX_BYTES / 1e9:g} GB. Split it."
+            )
+        allowed = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_SWELLING * size))
+        with path.open("rb") as stream:
+            yield from _Unpacker(name, allowed, head, progress).open(name, stream, 0)
+    except _DAMAGE as error:
+        raise NewsVolError(f"{name} is damaged, cut short or locked with a password: {error}") from error
+    except OSError as error:
+        raise NewsVolError(f"{name} cannot be read: {error.strerror or error}") from error
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(name).parts)
+
+
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    papers = path.name.startswith(("readme", "license", "licence", "_success"))
+    return not papers and (not path.suffix or re.search(_ENDINGS, path.name) is not None)
+
+
+@dataclass
+class _Unpacker:
+    """Opens one file layer by layer, and counts all that comes out of it against `allowed` bytes."""
+
+    outer: str
+    allowed: int
+    head: int | None
+    progress: Progress
+    taken: int = 0
+
+    def open(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
+        if depth > MAX_NESTING:
+            raise NewsVolError(f"{self.outer} has archives more than {MAX_NESTING} deep. Unpack it first.")
+        start = stream.read(262)
+        stream.seek(0)
+        decompress = next((opener for magic, opener in _COMPRESSED.items() if start.startswith(magic)), None)
+        if decompress:
+            with decompress(stream) as inner:
+                yield from self.open(name, inner, depth + 1)
+        elif start.startswith(ZIP):
+            yield from self._zip(name, io.BytesIO(self._read(stream)) if depth else stream, depth)
+        elif start[257:] == b"ustar":
+            with tarfile.open(fileobj=stream, mode="r:") as archive:
+                for member in archive:
+                    self._afford(member.size)
+                    if member.isfile() and (content := archive.extractfile(member)):
+                        yield from self._member(name, member.name, content, depth)
+        elif self.head is None or start.startswith((PARQUET, OLD_EXCEL)):
+            yield Source(name, self._read(stream))
+        else:
+            yield Source(name, stream.read(self.head), whole=not stream.read(1))
+
+    def _zip(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
+        with zipfile.ZipFile(stream) as archive:
+            self._afford(sum(member.file_size for member in archive.infolist()))
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                stream.seek(0)
+                yield Source(name, self._read(stream))
+                return
+            for member in sorted(archive.namelist()):
+                if not member.endswith("/"):
+                    with archive.open(member) as content:
+                        yield from self._member(name, member, content, depth)
+
+    def _member(self, name: str, member: str, content: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
+        if _is_hidden(member):
+            return
+        if _is_data(member):
+            yield from self.open(f"{name}/{member}", content, depth + 1)
+        else:
+            yield Skipped(f"{name}/{member}")
+
+    def _read(self, stream: IO[bytes]) -> bytes:
+        gathered = io.BytesIO()
+        while chunk := stream.read(CHUNK_BYTES):
+            self.progress.check()
+            self._afford(len(chunk))
+            self.taken += gathered.write(chunk)
+        return gathered.getvalue()
+
+    def _afford(self, size: int) -> None:
+        if self.taken + size > self.allowed:
+            raise NewsVolError(
+                f"{self.outer} unpacks to more than {self.allowed / 1e6:,.0f} MB. A file may unpack to "
+                f"{MAX_SWELLING} times its size, and to {MAX_BYTES / 1e9:g} GB at most. Unpack or split it."
+            )
