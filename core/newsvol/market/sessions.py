@@ -67,6 +67,11 @@ class SessionClock:
         later_of_two = np.zeros(len(midnights), bool)
         return instants(midnights.tz_localize(self.zone, ambiguous=later_of_two, nonexistent="shift_forward"))
 
+    def known_at_close(self, days: np.ndarray | pd.Series) -> np.ndarray:
+        """When each day's closing value was known: at the close, or at the end of a day with no session."""
+        session = self.number_of(days)
+        return np.where(session >= 0, self.closes[session], self.end_of_day(days))
+
     def known_at(self, rows: pd.DataFrame) -> np.ndarray:
         """When each story or surprise was known: at its `time`, or else at the end of its `date`.
 

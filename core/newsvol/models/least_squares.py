@@ -20,6 +20,10 @@ class LinearFit:
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.intercept + x @ self.slopes
 
+    def effects(self, x: np.ndarray) -> np.ndarray:
+        """Each column's part in how each row's prediction departs from the training rows' mean."""
+        return (x - self.means) * self.slopes
+
 
 @dataclass(frozen=True)
 class Regression:

@@ -1,4 +1,4 @@
-"""A study's settings, declared once: the form, `--set`, the settings file and the validation come from here."""
+"""A study's settings, declared once for the form, `--set`, the settings file and the validation."""
 
 import datetime
 import difflib
@@ -22,7 +22,7 @@ class Setting:
     """How to show one setting; it rides on the field as `Annotated[type, Setting(...)]`.
 
     `options` maps each allowed value to its words. `suggest` names what in the project the values come from
-    ("tickers" or "wordlist"), and `blank` says what an empty value means.
+    ("tickers", or a kind of data), and `blank` says what an empty value means.
     """
 
     label: str

@@ -30,6 +30,7 @@ STUDY = Study(
         Need("Factors", ("factors",), required=False),
         Need("Surprises", ("surprises",), required=False),
         Need("Search interest", ("trends",), required=False),
+        Need("Company names", ("companies",), required=False),
         Need("Word list", ("wordlist",), required=False),
     ),
     run=run,

@@ -1,6 +1,6 @@
 """The volatility study's settings."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -27,6 +27,13 @@ TWINS = {
     "lhar_news": "lhar",
     "pooled_news": "pooled",
     "xgboost_news": "xgboost",
+}
+SOURCES = {
+    "best": "The best that each has",
+    "bars": "Intraday bars",
+    "realized": "Imported measures",
+    "range": "Daily range",
+    "returns": "Squared returns",
 }
 HORIZONS = {1: "1 session", 5: "5 sessions", 22: "22 sessions"}
 
@@ -57,7 +64,7 @@ class VolatilitySettings(Settings):
         Setting("Horizons", "Forecast the mean variance over this many sessions.", options=HORIZONS),
     ] = (1,)
     origin: Annotated[
-        str,
+        Literal["open", "previous_close"],
         Setting(
             "Forecast at",
             "At the previous close, neither the opening gap nor overnight news is known.",
@@ -76,9 +83,7 @@ class VolatilitySettings(Settings):
     ] = 250
     refit_every: Annotated[
         int,
-        Setting(
-            "Refit every", "How often each stock's own models are fitted again.", "sessions", advanced=True
-        ),
+        Setting("Refit every", "How often the models are fitted again.", "sessions", advanced=True),
         Field(ge=1, le=1000),
     ] = 22
     penalise_har: Annotated[
@@ -89,8 +94,17 @@ class VolatilitySettings(Settings):
             advanced=True,
         ),
     ] = False
-    range_estimator: Annotated[
+    variance: Annotated[
         str,
+        Setting(
+            "Variance from",
+            "The best is the first of these that a ticker has when its forecasts begin.",
+            advanced=True,
+            options=SOURCES,
+        ),
+    ] = "best"
+    range_estimator: Annotated[
+        Literal["garman_klass", "parkinson", "rogers_satchell"],
         Setting(
             "Range estimator",
             "The variance of a ticker that has daily bars alone.",
@@ -122,11 +136,22 @@ class VolatilitySettings(Settings):
             suggest="wordlist",
         ),
     ] = ""
+    search_term: Annotated[
+        str,
+        Setting(
+            "Search term",
+            "The search interest to use for a ticker that has none under its own symbol or company name.",
+            advanced=True,
+            blank="None",
+            suggest="trends",
+        ),
+    ] = ""
     topic_rules: Annotated[
         dict[str, str],
         Setting(
             "Topic rules",
-            "Keywords, separated by commas, that give a topic to a story with none. A trailing * matches any ending.",
+            "Keywords, separated by commas, that give a topic to a story with none. "
+            "A trailing * matches any ending.",
             advanced=True,
         ),
         Field(default_factory=_default_topic_rules),

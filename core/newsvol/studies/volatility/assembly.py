@@ -1,0 +1,148 @@
+"""From the models' output to the run's frames: common rows, outcomes, dates and what the drivers read."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from newsvol.features.channels import Channel
+from newsvol.features.har import mean_ahead
+from newsvol.features.measures import CATALOGUE
+from newsvol.funnel import Funnel
+from newsvol.studies.volatility.forecasts import Output
+from newsvol.studies.volatility.inputs import SampleNews
+from newsvol.studies.volatility.sample import Sample
+from newsvol.studies.volatility.scores import target_of
+from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
+
+KEYS = ["date", "ticker", "target", "model"]
+_CATEGORIES = ("ticker", "target", "model", "measure")
+
+
+def sample_frames(
+    sample: Sample, news: SampleNews, output: Output, models: list[str], settings: VolatilitySettings
+) -> dict[str, pd.DataFrame]:
+    """One sample's rows of the run's frames. `forecasts` still holds the bands and the rows with no outcome."""
+    forecasts = _common_forecasts(sample, pd.concat(output.forecasts), models, settings)
+    drivers = _joined(output.drivers, sample, ["measure", "value", "effect"])
+    weights = _joined(output.weights, sample, ["measure", "weight"])
+    return {
+        "forecasts": forecasts,
+        "drivers": drivers,
+        "weights": weights,
+        "measures": _measures(output.catalogues, [*news.channels, *news.flow]),
+        "news_days": _news_days(sample, settings),
+        "stocks": pd.DataFrame(
+            {
+                "ticker": stock.ticker,
+                "exchange": sample.clock.exchange,
+                "source": stock.daily.source,
+                "jumps": stock.daily.has_jumps,
+                "market_wide": sample.market_wide,
+                "stories": len(stock.stories),
+            }
+            for stock in sample.stocks
+        ),
+    }
+
+
+def run_frames(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
+    """All the samples' frames together, with the forecasts parted into scored and pending."""
+    frames = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
+    for name in ("forecasts", "drivers", "weights"):
+        frame = frames[name].astype({column: "category" for column in _CATEGORIES if column in frames[name]})
+        frames[name] = frame.sort_values(["target", "ticker", "date"], kind="stable", ignore_index=True)
+    made = frames["forecasts"]
+    scored = made[made["actual"].notna()].reset_index(drop=True)
+    return frames | {
+        "forecasts": scored[[*KEYS, "forecast", "actual"]],
+        "intervals": scored[[*KEYS, "lower", "upper"]],
+        "pending": made.loc[made["pending"], [*KEYS, "forecast", "lower", "upper"]],
+        "measures": frames["measures"].drop_duplicates("name"),
+    }
+
+
+def sessions_funnel(samples: list[Sample], scored: int, settings: VolatilitySettings) -> Funnel:
+    """Stock-sessions at the shortest horizon, from the start of the news to the last one forecast."""
+    spanned = measured = warm = asked = 0
+    for sample in samples:
+        begins = int(sample.stories["session"].min())
+        start = np.searchsorted(sample.clock.dates, np.datetime64(settings.start or "1900"))
+        for stock in sample.stocks:
+            rows = stock.rows[stock.rows <= sample.last]
+            spanned += sample.last + 1 - begins
+            measured += len(rows)
+            asked += np.count_nonzero(rows >= start)
+            warm += np.count_nonzero(rows >= stock.first)
+    funnel = Funnel("stock-sessions", spanned, "In the span of the news")
+    funnel.keep("With recent prices", measured, "no variance for the session or month before")
+    funnel.keep("In the dates asked", asked, "before the start; they serve for training")
+    funnel.keep("Enough history", warm, "in the warm-up, or before the stock's first story")
+    funnel.keep("Scored", scored, "the outcome is unknown, or not every model could forecast it")
+    return funnel
+
+
+def _common_forecasts(
+    sample: Sample, made: pd.DataFrame, models: list[str], settings: VolatilitySettings
+) -> pd.DataFrame:
+    """The rows that every model forecast, with their outcomes."""
+    stock = pd.Index([stock.ticker for stock in sample.stocks]).get_indexer(made["ticker"])
+    session, horizon = made["session"].to_numpy(), pd.Index(settings.horizons).get_indexer(made["horizon"])
+    variance = [stock.daily.variance for stock in sample.stocks]
+    labels = np.array([[mean_ahead(own, length) for own in variance] for length in settings.horizons])
+    cell = np.ravel_multi_index((horizon, stock, session), labels.shape)
+    finite = np.isfinite(made["forecast"].to_numpy())
+    firsts = np.array([stock.first for stock in sample.stocks])
+    common = (np.bincount(cell, finite)[cell] == len(models)) & (session >= firsts[stock])
+    last_measured = np.array([np.flatnonzero(np.isfinite(own))[-1] for own in variance])
+    beyond = session > sample.last
+    pending = beyond | (session + made["horizon"].to_numpy() - 1 > last_measured[stock])
+    rows = made.assign(actual=np.where(beyond, np.nan, labels.ravel()[cell]), pending=pending)
+    if settings.end:
+        common &= ~beyond
+    rows = rows[common]
+    order = np.argsort(pd.Index(list(MODELS)).get_indexer(rows["model"]), kind="stable")
+    return _dated(rows.iloc[order], sample)
+
+
+def _joined(frames: list[pd.DataFrame], sample: Sample, columns: list[str]) -> pd.DataFrame:
+    if frames:
+        return _dated(pd.concat(frames), sample)[[*KEYS, *columns]]
+    types = {"date": "datetime64[s]"} | dict.fromkeys(_CATEGORIES, "str")
+    return pd.DataFrame({column: pd.Series(dtype=types.get(column, float)) for column in [*KEYS, *columns]})
+
+
+def _dated(rows: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    target = rows["horizon"].astype("category").map(target_of).astype("str")
+    return rows.assign(date=sample.clock.dates[rows["session"]], target=target)
+
+
+def _news_days(sample: Sample, settings: VolatilitySettings) -> pd.DataFrame:
+    """`stories` belong to the session. `seen` are the previous session's and, from the open, the night's."""
+    session, overnight = (sample.stories[column].to_numpy() for column in ("session", "overnight"))
+    parts = []
+    for stock in sample.stocks:
+        stories, night = (
+            np.bincount(session[stock.stories], weights, len(sample.clock)).astype(int)
+            for weights in (None, overnight[stock.stories])
+        )
+        seen = np.append(0, stories[:-1]) + night * (settings.origin == "open")
+        rows = stock.first + np.flatnonzero((stories + seen)[stock.first : sample.last + 1])
+        dates = sample.clock.dates[rows]
+        parts.append(
+            pd.DataFrame(
+                {"date": dates, "ticker": stock.ticker, "stories": stories[rows], "seen": seen[rows]}
+            )
+        )
+    return pd.concat(parts)
+
+
+def _measures(catalogues: list[pd.DataFrame], channels: list[Channel]) -> pd.DataFrame:
+    """The catalogue of the measures, each with the definition of its channel."""
+    catalogue = pd.concat([pd.DataFrame(columns=list(CATALOGUE)).astype(CATALOGUE), *catalogues])
+    defined = pd.DataFrame(
+        asdict(channel) | {"channel": channel.name, "excluded": "\n".join(channel.excluded)}
+        for channel in channels
+    )
+    defined = defined.astype({"source": "str", "topic": "str"}).rename(columns={"source": "only_source"})
+    return catalogue.drop_duplicates("name").merge(defined.drop_duplicates("channel"), "left", "channel")

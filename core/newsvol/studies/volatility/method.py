@@ -1,0 +1,163 @@
+"""The volatility study, step by step."""
+
+import numpy as np
+import pandas as pd
+
+from newsvol.errors import NewsVolError, SettingError
+from newsvol.jobs.progress import Progress
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.result import Result, Table
+from newsvol.studies.volatility import assembly, in_sample, scores
+from newsvol.studies.volatility.forecasts import Output
+from newsvol.studies.volatility.inputs import SampleNews
+from newsvol.studies.volatility.own_models import OWN_MODELS, StockTask, forecast_stock
+from newsvol.studies.volatility.panel import build_panel
+from newsvol.studies.volatility.pooled_models import POOLED_MODELS, forecast_pool, plan
+from newsvol.studies.volatility.sample import Sample, select
+from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
+from newsvol.studies.volatility.tables import LOSS_NAMES, as_tables
+from newsvol.studies.volatility.verdict import judge
+
+# The models that need more than a variance: the field that they read, and its name.
+_NEEDS = {
+    "harq": ("quarticity", "quarticity"),
+    "shar": ("semi_up", "semivariances"),
+    "garch": ("ret", "returns"),
+}
+
+
+def run(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Result:
+    selection = select(data, settings, progress)
+    samples = selection.samples
+    models, model_notes = _runnable_models(samples, settings)
+    news = [SampleNews.gather(data, sample, settings) for sample in samples]
+
+    parts = []
+    for sample, its_news in zip(samples, news, strict=True):
+        output = _forecast_stocks(sample, its_news, models, settings, progress)
+        output.extend(_forecast_pooled(data, sample, its_news, models, settings, progress))
+        progress.begin("Gathering the forecasts")
+        if output.forecasts:
+            parts.append(assembly.sample_frames(sample, its_news, output, models, settings))
+    frames = assembly.run_frames(parts) if parts else {}
+    if not parts or frames["forecasts"].empty:
+        raise NewsVolError(
+            "No forecast has an outcome to be scored on. Import a longer history, shorten the warm-up or the "
+            "horizon, or widen the dates."
+        )
+
+    targets = [scores.target_of(horizon) for horizon in sorted(settings.horizons)]
+    records = [
+        scores.Record.of(frames, target)
+        for target in targets
+        if (frames["forecasts"]["target"] == target).any()
+    ]
+    verdict, helped, figures = judge(records[0])
+    frames |= _score(records, settings, progress)
+    frames |= _describe(samples, news, settings, progress)
+
+    sessions = assembly.sessions_funnel(samples, int(np.isfinite(records[0].actual).sum()), settings)
+    funnel = [*selection.funnel, *sessions.steps]
+    return Result(verdict, helped, figures, as_tables(frames), funnel, [*selection.notes, *model_notes])
+
+
+def describe(data: Dataset, settings: VolatilitySettings, progress: Progress) -> dict[str, Table]:
+    """The in-sample tables alone, for the period from `settings.start` to `settings.end`."""
+    samples = select(data, settings, progress).samples
+    news = [SampleNews.gather(data, sample, settings) for sample in samples]
+    return as_tables(_describe(samples, news, settings, progress))
+
+
+def _runnable_models(samples: list[Sample], settings: VolatilitySettings) -> tuple[list[str], list[str]]:
+    dailies = [stock.daily for sample in samples for stock in sample.stocks]
+    models, notes = settings.all_models, []
+    if unsplit := sum(not daily.has_jumps for daily in dailies):
+        notes.append(
+            f"For {unsplit} of {len(dailies)} the variance has no jump split, so LHAR has no jump terms."
+        )
+    for model in [model for model in models if model in _NEEDS]:
+        field, words = _NEEDS[model]
+        lacking = sum(np.isnan(getattr(daily, field)).all() for daily in dailies)
+        if lacking == len(dailies):
+            models.remove(model)
+            notes.append(f"{MODELS[model]} was left out: it needs {words}, which no ticker here has.")
+        elif lacking:
+            outcome = "they are not scored" if model == "garch" else "it is HAR for them"
+            notes.append(f"{MODELS[model]} needs {words}, which {lacking} of {len(dailies)} lack: {outcome}.")
+    if not models:
+        raise SettingError("models", notes[-1])
+    return models, notes
+
+
+def _stock_tasks(
+    sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings
+) -> list[StockTask]:
+    pairs = zip(sample.stocks, news.by_stock, strict=True)
+    return [StockTask(stock, sample.clock, own, models, settings) for stock, own in pairs]
+
+
+def _forecast_stocks(
+    sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings, progress: Progress
+) -> Output:
+    output = Output()
+    if own := [model for model in models if model in OWN_MODELS]:
+        progress.begin("Fitting each stock", len(sample.stocks), "stocks")
+        for part in progress.map(forecast_stock, _stock_tasks(sample, news, own, settings)):
+            output.extend(part)
+    return output
+
+
+def _forecast_pooled(
+    data: Dataset,
+    sample: Sample,
+    news: SampleNews,
+    models: list[str],
+    settings: VolatilitySettings,
+    progress: Progress,
+) -> Output:
+    output = Output()
+    if pooled := [model for model in models if model in POOLED_MODELS]:
+        panel, catalogue = build_panel(data, sample, news, settings, progress)
+        output.catalogues.append(catalogue)
+        tasks = list(plan(panel, sample, pooled, settings))
+        progress.begin("Fitting the stocks together", len(tasks), "steps")
+        for part in progress.map(forecast_pool, tasks):
+            output.extend(part)
+    return output
+
+
+def _score(
+    records: list[scores.Record], settings: VolatilitySettings, progress: Progress
+) -> dict[str, pd.DataFrame]:
+    progress.begin("Testing the forecasts", len(records), "horizons")
+    parts = list(progress.map(_score_target, [(record, settings.seed) for record in records]))
+    return {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
+
+
+def _score_target(task: tuple[scores.Record, int]) -> dict[str, pd.DataFrame]:
+    record, seed = task
+    frames = scores.accuracy_frames(record, seed)
+    if record.pairs:
+        gains = scores.cumulative_gain(record).reset_index()
+        frames["cumulative_gain"] = gains.melt("date", var_name="model", value_name="gain")
+        frames["rolling_test"] = pd.concat(
+            scores.rolling_test(record, model, twin, loss).reset_index().assign(model=model, loss=loss)
+            for model, twin in record.pairs
+            for loss in LOSS_NAMES
+        )
+    return {name: frame.assign(target=scores.target_of(record.horizon)) for name, frame in frames.items()}
+
+
+def _describe(
+    samples: list[Sample], news: list[SampleNews], settings: VolatilitySettings, progress: Progress
+) -> dict[str, pd.DataFrame]:
+    fits = []
+    if "lhar_news" in settings.models:
+        tasks = [
+            (task, in_sample.period_of(sample, settings))
+            for sample, its_news in zip(samples, news, strict=True)
+            for task in _stock_tasks(sample, its_news, [], settings)
+        ]
+        progress.begin("Describing the period", len(tasks), "stocks")
+        fits = [fit for stock in progress.map(in_sample.fit_stock, tasks) for fit in stock]
+    return in_sample.fit_frames(fits) | in_sample.news_frames(samples, settings)

@@ -1,0 +1,175 @@
+"""The models that each stock fits to its own history: the HAR family, LHAR with news, and GARCH."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from newsvol.features import har
+from newsvol.features.measures import Measures
+from newsvol.market.sessions import SessionClock
+from newsvol.market.variance import DailyVariance
+from newsvol.models.garch import garch_variances
+from newsvol.models.least_squares import LinearFit, least_squares
+from newsvol.studies.volatility.forecasts import (
+    FEWEST_LABELS,
+    Output,
+    from_logs,
+    leading_drivers,
+    schedule,
+    stacked,
+    with_interval,
+    within,
+)
+from newsvol.studies.volatility.inputs import StockNews
+from newsvol.studies.volatility.sample import Stock
+from newsvol.studies.volatility.settings import VolatilitySettings
+
+TERMS: dict[str, Callable[[DailyVariance], har.Terms]] = {
+    "har": har.har_terms,
+    "harq": har.harq_terms,
+    "shar": har.shar_terms,
+    "har_cj": har.har_cj_terms,
+    "lhar": har.lhar_terms,
+    "lhar_news": har.lhar_terms,
+}
+IN_LEVELS = ("har", "harq", "shar")
+OWN_MODELS = (*TERMS, "garch")
+
+
+@dataclass(frozen=True, eq=False)
+class StockTask:
+    stock: Stock
+    clock: SessionClock
+    news: StockNews
+    models: list[str]
+    settings: VolatilitySettings
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A model's columns for every session: the price terms, which number `terms`, and then any measures."""
+
+    values: np.ndarray
+    names: np.ndarray
+    terms: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    """One fit's sessions. `window` is the place of its training sessions among all the labelled ones."""
+
+    train: np.ndarray
+    test: np.ndarray
+    window: slice
+
+
+def design_of(model: str, daily: DailyVariance, measures: Measures | None) -> Design:
+    terms = TERMS[model](daily)
+    values, names = list(terms.values()), list(terms)
+    if model == "lhar_news" and measures:
+        values, names = [*values, *measures.values.T], [*names, *measures.catalogue["name"]]
+    return Design(np.array(values).T, np.array(names, object), len(terms))
+
+
+def linear_fits(
+    design: Design, label: np.ndarray, rows: np.ndarray, windows: list[slice], penalise_terms: bool
+) -> Iterator[tuple[np.ndarray, LinearFit]]:
+    """For each window of `rows`, the columns that have a weight and the fit on them. No penalty means OLS."""
+    x, y = design.values[rows], label[rows]
+    if x.shape[1] == design.terms and not penalise_terms:
+        for window in windows:
+            yield np.arange(design.terms), least_squares(x[window], y[window])
+        return
+    from newsvol.models.lasso import fit_windows
+
+    fits = fit_windows(x, y, windows, unpenalised=() if penalise_terms else range(design.terms))
+    weights = fits.coefficients
+    for number, window in enumerate(windows):
+        held = slice(weights.indptr[number], weights.indptr[number + 1])
+        columns = weights.indices[held]
+        yield columns, LinearFit(fits.intercepts[number], weights.data[held], x[window, columns].mean(axis=0))
+
+
+def forecast_stock(task: StockTask) -> Output:
+    stock, settings = task.stock, task.settings
+    measures = task.news.measures() if "lhar_news" in task.models else None
+    designs = {model: design_of(model, stock.daily, measures) for model in task.models if model in TERMS}
+    output = Output()
+    for horizon in settings.horizons:
+        label = har.mean_ahead(stock.daily.variance, horizon)
+        labelled = stock.rows[np.isfinite(label[stock.rows])]
+        folds = list(_folds(task, labelled, horizon))
+        for model in task.models if folds else ():
+            keys = {"ticker": stock.ticker, "horizon": horizon, "model": model}
+            if model == "garch":
+                bands = [_garch(stock.daily.ret, label, fold, horizon, settings.interval) for fold in folds]
+            else:
+                bands = _linear(model, designs[model], label, labelled, folds, settings, output, keys)
+            forecasts = pd.DataFrame(np.concatenate(bands), columns=["forecast", "lower", "upper"])
+            output.forecasts.append(
+                forecasts.assign(session=np.concatenate([fold.test for fold in folds]), **keys)
+            )
+    if measures and output.weights:
+        used = measures.catalogue["name"].isin(pd.concat(output.weights)["measure"])
+        output.catalogues.append(measures.catalogue[used])
+    return output
+
+
+def _folds(task: StockTask, labelled: np.ndarray, horizon: int) -> Iterator[_Fold]:
+    rows = task.stock.rows
+    for split in schedule(rows, task.stock.first, horizon, task.clock, task.settings):
+        window = slice(*map(int, np.searchsorted(labelled, rows[[split.train.start, split.train.stop]])))
+        if window.stop - window.start >= FEWEST_LABELS:
+            yield _Fold(labelled[window], rows[split.test], window)
+
+
+def _linear(
+    model: str,
+    design: Design,
+    label: np.ndarray,
+    labelled: np.ndarray,
+    folds: list[_Fold],
+    settings: VolatilitySettings,
+    output: Output,
+    keys: dict[str, object],
+) -> list[np.ndarray]:
+    """Each fold's forecasts with their interval. The fits' weights and the news' effects go to `output`."""
+    y = label if model in IN_LEVELS else np.log(label)
+    penalise = settings.penalise_har and model.startswith("lhar")
+    fits = linear_fits(design, y, labelled, [fold.window for fold in folds], penalise)
+    bands, weights, drivers = [], [], []
+    for fold, (columns, fit) in zip(folds, fits, strict=True):
+        train = design.values[np.ix_(fold.train, columns)]
+        test = design.values[np.ix_(fold.test, columns)]
+        bounded = within(test, train)
+        leave = _from_levels if model in IN_LEVELS else from_logs
+        bands.append(leave(fit.predict(bounded), fit.predict(train), y[fold.train], settings.interval))
+        names = np.append("Constant", design.names[columns])
+        sessions = np.full(len(names), fold.test[0])
+        weights.append(
+            {"session": sessions, "measure": names, "weight": np.append(fit.intercept, fit.slopes)}
+        )
+        news = columns >= design.terms
+        moved = leading_drivers(fit.effects(bounded)[:, news], test[:, news], names[1:][news])
+        drivers.append({"session": fold.test[moved.pop("row")]} | moved)
+    output.weights.append(stacked(weights, **keys))
+    output.drivers.append(stacked(drivers, **keys))
+    return bands
+
+
+def _from_levels(predicted: np.ndarray, fitted: np.ndarray, label: np.ndarray, coverage: float) -> np.ndarray:
+    """A model in levels can forecast less than any variance seen, or a negative one; the mean then stands in."""
+
+    def sane(values: np.ndarray) -> np.ndarray:
+        return np.where(values < label.min(), label.mean(), np.minimum(values, label.max()))
+
+    return with_interval(sane(predicted), label / sane(fitted), coverage)
+
+
+def _garch(returns: np.ndarray, label: np.ndarray, fold: _Fold, horizon: int, coverage: float) -> np.ndarray:
+    """GARCH describes close-to-close returns, so the training window rescales it to the variance measured."""
+    start = fold.train[0]
+    logs = np.log(garch_variances(returns[start : fold.test[-1] + 1], fold.test[0] - start, horizon))
+    return from_logs(logs[fold.test - start], logs[fold.train - start], np.log(label[fold.train]), coverage)

@@ -1,0 +1,261 @@
+"""Which stocks and sessions a run covers, and each stock's variance and stories.
+
+Every choice here that can move a forecast rests on what was known before that forecast.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from newsvol.errors import NewsVolError, SettingError
+from newsvol.features.har import mean_before
+from newsvol.features.measures import MONTH
+from newsvol.features.stories import prepare_stories, stories_by_ticker
+from newsvol.funnel import Funnel, Step
+from newsvol.jobs.progress import Progress
+from newsvol.market.exchanges import contradiction
+from newsvol.market.sessions import ONE_DAY, SessionClock
+from newsvol.market.variance import DailyVariance, variance_sources
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.volatility.settings import SOURCES, VolatilitySettings
+from newsvol.text.wordlists import WordList, builtin_word_list, word_list_from
+
+PRICE_KINDS = ("prices", "bars", "realized")
+# The slowest price terms look back a year, and the longest label runs on for a month.
+HISTORY, AFTERMATH = 550 * ONE_DAY, 60 * ONE_DAY
+
+
+@dataclass(frozen=True, eq=False)
+class Stock:
+    """`rows` are the sessions that have price terms, from the start of the news. From `first` they are forecast.
+
+    `stories` are positions among the sample's stories, and `covered` is the first session whose origin knows one.
+    """
+
+    ticker: str
+    daily: DailyVariance
+    rows: np.ndarray
+    first: int
+    covered: int
+    stories: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Stocks that share a clock and a kind of news, and so can be pooled. `last` is the last session scored."""
+
+    clock: SessionClock
+    stories: pd.DataFrame
+    stocks: list[Stock]
+    market_wide: bool
+    last: int
+
+    @property
+    def early_stories(self) -> pd.DataFrame:
+        """The stocks' stories from before the first forecast, from which channels may be chosen."""
+        held = np.unique(np.concatenate([stock.stories for stock in self.stocks]))
+        stories = self.stories.iloc[held]
+        return stories[stories["session"] < self.first]
+
+    @property
+    def first(self) -> int:
+        return min(stock.first for stock in self.stocks)
+
+
+@dataclass(frozen=True)
+class Selection:
+    samples: list[Sample]
+    funnel: list[Step]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """One ticker's prices, and the sessions between which its variance is wanted."""
+
+    ticker: str
+    frames: tuple[pd.DataFrame, ...]
+    clock: SessionClock
+    news_begins: int
+    start: int
+    last: int
+    settings: VolatilitySettings
+
+
+def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Selection:
+    progress.begin("Reading the news")
+    news = data.rows("news")
+    word_list = _word_list(data, settings.word_list)
+    priced = sorted({ticker for kind in PRICE_KINDS for ticker in data.names(kind)})
+    for field, tickers in (
+        ("tickers", settings.tickers),
+        ("market", [settings.market] * bool(settings.market)),
+    ):
+        if unknown := [ticker for ticker in tickers if ticker not in priced]:
+            raise SettingError(field, f"The project has no prices for {', '.join(unknown)}.")
+    asked = sorted(settings.tickers) or priced
+    tagged = set(data.names("news"))
+    chosen = asked if settings.tickers else [ticker for ticker in asked if ticker in tagged] or asked
+
+    samples: list[Sample] = []
+    notes = [f"Sentiment comes from the word list '{word_list.name}'."]
+    for exchange in sorted({data.clock(ticker).exchange for ticker in chosen}):
+        tickers = [ticker for ticker in chosen if data.clock(ticker).exchange == exchange]
+        clock = _clock_around(news, data.clock(tickers[0]), settings)
+        stories = prepare_stories(news, clock, word_list, settings.topic_rules, progress)
+        if len(stories):
+            samples += _samples(data, tickers, clock, stories, settings, progress, notes)
+    if not samples:
+        raise NewsVolError(_why_nothing(news, chosen, settings))
+
+    tickers_funnel = Funnel("tickers", len(asked), "With prices")
+    tickers_funnel.keep(
+        "With news", len(chosen), "no story names them; list one under Tickers to use all the news"
+    )
+    used = [stock for sample in samples for stock in sample.stocks]
+    short = sorted(set(chosen) - {stock.ticker for stock in used})
+    tickers_funnel.keep("Enough history", len(used), f"too few sessions of prices and news: {_listed(short)}")
+    sources = Counter(stock.daily.source for stock in used)
+    notes.append(
+        "Variance: "
+        + "; ".join(f"{name} for {count} of {len(used)}" for name, count in sources.items())
+        + "."
+    )
+    return Selection(samples, [*_stories_funnel(len(news), samples).steps, *tickers_funnel.steps], notes)
+
+
+def _samples(
+    data: Dataset,
+    tickers: list[str],
+    clock: SessionClock,
+    stories: pd.DataFrame,
+    settings: VolatilitySettings,
+    progress: Progress,
+    notes: list[str],
+) -> Iterator[Sample]:
+    news_begins, news_ends = int(stories["session"].min()), int(stories["session"].max())
+    start = int(np.searchsorted(clock.dates, np.datetime64(settings.start))) if settings.start else 0
+    last = news_ends
+    if settings.end:
+        last = int(np.searchsorted(clock.dates, np.datetime64(settings.end), side="right")) - 1
+    if last > news_ends + MONTH:
+        notes.append(
+            f"The news ends on {_day(clock.dates[news_ends])}; later sessions are forecast without any."
+        )
+
+    progress.begin("Measuring variance", len(tickers), "tickers")
+    candidates = (
+        _Candidate(
+            ticker,
+            tuple(data.rows(kind, ticker) for kind in PRICE_KINDS),
+            clock,
+            news_begins,
+            start,
+            last,
+            settings,
+        )
+        for ticker in tickers
+    )
+    by_ticker = stories_by_ticker(stories)
+    known = stories["known"].to_numpy()
+    seen_from = clock.first_open_after(known) if settings.origin == "open" else clock.session_of(known) + 1
+    groups: dict[bool, list[Stock]] = {False: [], True: []}
+    for ticker, measured in zip(tickers, progress.map(_measure, candidates), strict=True):
+        if measured is None:
+            continue
+        daily, rows, warm = measured
+        market_wide = ticker == settings.market or ticker not in by_ticker
+        own = np.arange(len(stories)) if market_wide else by_ticker[ticker]
+        covered = int(seen_from[own].min())
+        first = max(warm, start, covered)
+        if np.any((rows >= first) & (rows <= last)):
+            groups[market_wide].append(Stock(ticker, daily, rows, first, covered, own))
+    if groups[True]:
+        notes.append(f"Studied with market-wide news: {_listed([stock.ticker for stock in groups[True]])}.")
+    return (Sample(clock, stories, stocks, wide, last) for wide, stocks in groups.items() if stocks)
+
+
+def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray, int] | None:
+    """The best source that is current when forecasts can begin, its rows, and the row that ends its warm-up."""
+    settings, (prices, bars, realized) = candidate.settings, candidate.frames
+    for dates in (prices["date"], realized["date"]):
+        if len(dates) and (reason := contradiction(dates, candidate.clock)):
+            raise NewsVolError(
+                f"{candidate.ticker}: {reason} Correct its exchange, or leave it out of the run."
+            )
+    sources = variance_sources(
+        prices,
+        bars,
+        realized,
+        candidate.clock,
+        estimator=settings.range_estimator,
+        jump_level=settings.jump_level,
+    )
+    usable = []
+    for name, daily in zip(list(SOURCES)[1:], sources, strict=True):
+        rows = np.flatnonzero(np.isfinite(mean_before(daily.variance, MONTH)))
+        # The session after the last is forecast too, and its outcome is left open.
+        rows = rows[(rows >= candidate.news_begins) & (rows <= candidate.last + 1)]
+        if len(rows) > settings.min_window and settings.variance in ("best", name):
+            usable.append((daily, rows))
+    if not usable:
+        return None
+    begins = max(candidate.start, min(rows[settings.min_window] for _, rows in usable))
+    current = [(daily, rows) for daily, rows in usable if np.any((rows > begins - MONTH) & (rows <= begins))]
+    daily, rows = (current or usable)[0]
+    return daily, rows, int(rows[settings.min_window])
+
+
+def _clock_around(news: pd.DataFrame, clock: SessionClock, settings: VolatilitySettings) -> SessionClock:
+    known = clock.known_at(news)
+    return clock.between(
+        known.min() - HISTORY, max(known.max(), np.datetime64(settings.end or "1900")) + AFTERMATH
+    )
+
+
+def _word_list(data: Dataset, name: str) -> WordList:
+    name = name or next(reversed(data.names("wordlist")), "builtin")
+    if name == "builtin":
+        return builtin_word_list()
+    try:
+        return word_list_from(data.rows("wordlist"), name)
+    except NewsVolError as error:
+        raise SettingError(
+            "word_list", f"{error} Set the word list to 'builtin' to use NewsVol's own."
+        ) from None
+
+
+def _stories_funnel(read: int, samples: list[Sample]) -> Funnel:
+    matched = pd.concat(
+        [
+            sample.stories["session"].iloc[np.concatenate([stock.stories for stock in sample.stocks])]
+            <= sample.last
+            for sample in samples
+        ]
+    )
+    funnel = Funnel("stories", read)
+    funnel.keep("Matched to a stock", matched.index.nunique(), "they name none of the stocks studied")
+    funnel.keep("Used", matched[matched].index.nunique(), "they came after the last session forecast")
+    return funnel
+
+
+def _why_nothing(news: pd.DataFrame, tickers: list[str], settings: VolatilitySettings) -> str:
+    days = news["date"].fillna(news["time"].dt.tz_convert(None))
+    span = "".join(f" {word} {day}" for word, day in (("from", settings.start), ("to", settings.end)) if day)
+    return (
+        f"No session can be forecast{span}. The news runs from {_day(days.min())} to {_day(days.max())}, and a "
+        f"stock needs {settings.min_window} sessions of prices in that span as a warm-up before its first "
+        f"forecast; {_listed(tickers)} {'has' if len(tickers) == 1 else 'have'} too few. Import a longer history, "
+        "widen the dates or shorten the warm-up."
+    )
+
+
+def _day(day: np.datetime64 | pd.Timestamp) -> str:
+    return f"{pd.Timestamp(day):%Y-%m-%d}"
+
+
+def _listed(tickers: list[str], most: int = 8) -> str:
+    return ", ".join(tickers[:most]) + (f" and {len(tickers) - most} more" if len(tickers) > most else "")

@@ -1,0 +1,61 @@
+"""The sentence and key figures that open a volatility result.
+
+The verdict rests on one comparison, fixed in advance: the first pair of `TWINS` that the run holds, at its
+shortest horizon, by a one-sided Diebold-Mariano test of QLIKE at the 5% level.
+"""
+
+import numpy as np
+
+from newsvol.evaluation.comparisons import LEVEL
+from newsvol.studies.result import Figure
+from newsvol.studies.volatility.scores import FEWEST_SESSIONS, Record
+from newsvol.studies.volatility.settings import MODELS
+
+
+def judge(record: Record) -> tuple[str, bool, list[Figure]]:
+    """The verdict, whether news helped, and the key figures."""
+    stocks = record.tickers[0] if len(record.tickers) == 1 else f"{len(record.tickers):,} stocks"
+    span = f"{record.dates[0]:%Y-%m-%d} to {record.dates[-1]:%Y-%m-%d}"
+    counted = Figure("Forecasts", f"{np.isfinite(record.actual).sum():,}", span)
+    if not record.pairs:
+        return (
+            "No model that reads news was run, so this run cannot say whether news helps.",
+            False,
+            [counted],
+        )
+
+    model, twin = record.pairs[0]
+    gains = record.gain(model, twin)
+    with_news, without = np.nanmean(record.loss(model)), np.nanmean(record.loss(twin))
+    saving, test = np.nanmean(gains) / without, record.pooled_test(gains)
+    helped = bool(saving > 0 and test.p_better < LEVEL)
+    p = "p < 0.001" if test.p_better < 0.001 else f"p = {test.p_better:.3f}"
+    change = f"{_percent(abs(saving))} {'lower' if saving > 0 else 'higher'} than without it"
+    error = f"the forecast error for {stocks} was {change}"
+    if test.nobs < FEWEST_SESSIONS:
+        verdict = f"There are too few sessions ({test.nobs}) to tell whether news helped."
+    elif helped:
+        verdict = f"News helped: {error} ({p})."
+    elif saving == 0:
+        verdict = f"News did not help: no news measure earned a place in the model for {stocks}."
+    else:
+        verdict = f"News did not help: {error}{', which chance could explain' if saving > 0 else ''} ({p})."
+
+    figures = [
+        Figure(f"QLIKE, {MODELS[model]}", f"{with_news:.4f}", f"{without:.4f} without news"),
+        Figure("Diebold-Mariano", f"{test.statistic:.2f}", f"{p}, one-sided"),
+    ]
+    on_news_days = record.news & np.isfinite(gains)
+    if on_news_days.any():
+        losses = [record.loss(each)[on_news_days].mean() for each in (model, twin)]
+        figures.append(Figure("QLIKE on news days", f"{losses[0]:.4f}", f"{losses[1]:.4f} without news"))
+    if twin != "lhar" and "lhar" in record.forecasts:
+        lhar = np.nanmean(record.loss("lhar"))
+        figures.append(
+            Figure("QLIKE over LHAR's", f"{with_news / lhar:.3f}", f"{without / lhar:.3f} without news")
+        )
+    return verdict, helped, [*figures, counted]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.01 else f"{share:.2%}" if share >= 0.0001 else "under 0.01%"
