@@ -30,12 +30,11 @@ class Path(NamedTuple):
     errors: np.ndarray
     standard_errors: np.ndarray
     weights: np.ndarray  # penalty x slot: the coefficients fitted to the whole window
-    slots_used: np.ndarray
 
 
 def empty_path(penalties: int, slots: int) -> Path:
     grid, errors, standard_errors = np.zeros((3, penalties))
-    return Path(grid, errors, standard_errors, np.zeros((penalties, slots)), np.zeros(penalties, np.int64))
+    return Path(grid, errors, standard_errors, np.zeros((penalties, slots)))
 
 
 @subroutine
@@ -87,12 +86,17 @@ def _solve(
 
 
 @subroutine
-def _record(path: Path, step: int, window: Window, screen: Screen, slots: int) -> None:
-    """Note the whole window's fit, and the size-weighted mean and standard error of the blocks' errors."""
+def _record_fit(weights: np.ndarray, gram: Gram, whole: ActiveSet) -> None:
+    for slot in range(len(weights)):
+        weights[slot] = 0.0
+    for i in range(whole.size[0]):
+        weights[whole.slots[i]] = whole.coefficients[i] * gram.inverse_sds[-1, whole.slots[i]]
+
+
+@subroutine
+def _record_error(path: Path, step: int, window: Window, screen: Screen) -> None:
+    """Note the mean of the held-out blocks' errors, weighted by their sizes, and its standard error."""
     rows, blocks = len(window.block_of_row), len(window.in_fold)
-    path.slots_used[step] = slots
-    for slot in range(slots):
-        path.weights[step, slot] = -screen.weights[slot, blocks]
     squares = screen.by_fold[0]
     for block in range(blocks):
         squares[block] = 0.0
@@ -143,7 +147,8 @@ def walk(
         path.penalties[step] = largest * ratios[step]
         if largest and not _solve(window, gram, sets, screen, path.penalties[step], roughness):
             return OUT_OF_SLOTS
-        _record(path, step, window, screen, gram.size[0])
+        _record_fit(path.weights[step], gram, of_fold(sets, len(window.in_fold)))
+        _record_error(path, step, window, screen)
         steps += 1
         if path.errors[step] < path.errors[best]:
             best = step

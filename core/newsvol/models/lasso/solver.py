@@ -109,10 +109,8 @@ class _Solver:
             self._allocate(2 * self._slots)
 
     def _in_original_units(self, steps: int, window: Window, units: Units) -> WindowPath:
-        penalties, errors, standard_errors, weights, slots_used = (field[:steps] for field in self._path)
-        slots = np.arange(slots_used[-1])
-        weights = np.where((slots != TARGET) & (slots < slots_used[:, None]), weights[:, : len(slots)], 0.0)
-        slots = slots[weights.any(axis=0)]
+        penalties, errors, standard_errors, weights = (field[:steps] for field in self._path)
+        slots = np.flatnonzero(weights.any(axis=0))
         positions = self._order[units.sources[self._gram.column_of_slot[slots]] - 1]
         slots = slots[np.argsort(positions)]
         columns = self._gram.column_of_slot[slots]
