@@ -60,7 +60,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """What the findings of one check share. `summary` may use {cases}, a count, and {tickers}, a short list."""
+    """What one check's findings share. `summary` may use {cases}, a count, and {tickers}, a short list."""
 
     title: str
     summary: str

@@ -1,8 +1,6 @@
 """Data health: what in a project's data could mislead a study, and what to do about each thing."""
 
-import re
-
-from newsvol.desk.findings import Case, Finding, Fix, counted, some_of
+from newsvol.desk.findings import Case, Check, Finding, Fix, counted
 from newsvol.desk.news_checks import check_news
 from newsvol.desk.price_checks import check_prices
 from newsvol.desk.zone_checks import check_zones
@@ -12,38 +10,41 @@ from newsvol.store.project import Project
 
 __all__ = ["Case", "Finding", "Fix", "check"]
 
-# How an import's notes and reasons speak of dates that carry the wrong year.
-YEAR_JUMP = re.compile(r"back (?:by )?(?:about )?(?:a|one) year", re.IGNORECASE)
+# How the reason for a rejected row speaks of a date that carries the wrong year.
+YEAR_JUMP = "jumps? back a year"
 
 
 def check(project: Project, progress: Progress | None = None) -> list[Finding]:
     """All findings, problems first. Nothing in the project is changed."""
     progress = progress or Progress()
     checks = (check_zones, check_prices, check_news, _check_years)
-    findings = [finding for run in checks for finding in run(project, progress)]
-    return sorted(findings, key=lambda finding: finding.severity != "problem")
+    findings: dict[tuple[str, str], Finding] = {}
+    for run in checks:
+        for finding in run(project, progress):
+            # A file that was imported twice is reported once, for the later import.
+            findings.setdefault((finding.title, finding.sentence), finding)
+    return sorted(findings.values(), key=lambda finding: finding.severity != "problem")
 
 
 def _check_years(project: Project, progress: Progress) -> list[Finding]:
-    """Only a file's own order shows such a jump, so this repeats what each import recorded."""
-    findings = []
+    """Only a file's own order shows such a jump, so this goes by the rows that each import rejected."""
+    cases, latest = {}, None
     for record in imports.history(project):
         progress.check()
-        sentences = [note for note in record.notes if YEAR_JUMP.search(note)]
-        reasons = imports.rejected(project, record.id)["reason"]
-        if refused := int(reasons.str.contains(YEAR_JUMP.pattern, case=False).sum()):
-            sentences.append(f"{counted(refused, 'row')} whose dates jump back a year did not come in.")
-        if sentences and record.added + record.updated:
-            findings.append(
-                Finding(
-                    "Dates jump back a year",
-                    None,
-                    None,
-                    f"In {some_of(record.files)}: {' '.join(sentences)}",
-                    "Taken as written, such rows would be known a year before they happened. Look through the "
-                    "import's notes and rejected rows; to bring a rejected row in, correct its year in the file "
-                    "and import it again.",
-                    fix=Fix("show_import", "Show the import", import_id=record.id, kind=record.kind),
-                )
+        rejected = imports.rejected(project, record.id)
+        jumped = rejected[rejected["reason"].str.contains(YEAR_JUMP)]
+        for file, lines in jumped.groupby("file")["line"]:
+            sentence = (
+                f"The date jumps back a year on {counted(len(lines), 'row')} of {file}, from line "
+                f"{lines.min():,}. They were not imported."
             )
-    return findings
+            cases[sentence], latest = Case(None, None, sentence), latest or record
+    if latest is None:
+        return []
+    return Check(
+        "Dates jump back a year",
+        "In {cases} files the dates jump back a year. Those rows were not imported.",
+        "As written, such rows would be known a year before they happened. If the next year's file does not "
+        "hold them, correct their year and import the file again.",
+        fix=Fix("show_import", "Show the rejected rows", import_id=latest.id, kind=latest.kind),
+    ).findings(list(cases.values()))

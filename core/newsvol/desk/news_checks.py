@@ -101,15 +101,15 @@ def _repeats(project: Project, progress: Progress) -> list[Finding]:
         )
     )
     sentence = (
-        f"The headline and tickers of {again.sum():,} of {len(stories):,} stories repeat those of a story up to "
-        f"{REPEAT_WITHIN / pd.Timedelta(hours=1):g} hours earlier."
+        f"The headline and tickers of {again.sum():,} of {len(stories):,} stories repeat those of a story "
+        f"up to {REPEAT_WITHIN / pd.Timedelta(hours=1):g} hours earlier."
     )
     gaps, shared = np.unique(np.diff(when[order])[again].astype(int), return_counts=True)
     shifted = int(shared[gaps % 1800 == 0].sum())
     if shifted >= 20 and shifted > 0.9 * again.sum() and np.mean(when.astype(int) % 1800 == 0) < 0.8:
         remedy = (
-            "Nearly all lie whole hours apart, as when a file is imported twice in different time zones. Undo "
-            "the import whose zone was wrong."
+            "Nearly all lie whole hours apart, as when a file is imported twice in different time zones. "
+            "Undo the import whose zone was wrong."
         )
         return [Finding("Repeated stories", None, None, sentence, remedy, "problem", cases=cases)]
     remedy = (

@@ -16,6 +16,9 @@ from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, session_cloc
 from newsvol.store import listings, rows
 from newsvol.store.project import Project
 
+# Fewer opens than this equal a close by chance.
+FEWEST_STALE, STALE_SHARE = 5, 0.05
+
 IMPORT_PRICES = Fix("import", "Import prices", kind="prices")
 CALENDAR = Check(
     "Prices contradict the calendar",
@@ -33,7 +36,7 @@ SPLITS = Check(
 )
 NO_RETURN = Check(
     "Missing return",
-    "On {cases} days there is a price but no return, where two imports meet or the file gave none: {tickers}.",
+    "On {cases} days a price has no return, where two imports meet or the file gave none: {tickers}.",
     "Import prices that span the day, with an adjusted close.",
     fix=IMPORT_PRICES,
 )
@@ -41,7 +44,7 @@ STALE_OPENS = Check(
     "Stale opens",
     "{cases} tickers have opens that copy a close instead of giving the first trade: {tickers}.",
     "Studies take no opening gap from such a day, and its range includes the overnight move. Import prices "
-    "with true opens, or intraday bars.",
+    "with true opens, or intraday bars. A thinly traded stock may really open where it closed.",
     fix=IMPORT_PRICES,
 )
 MISSING_SESSIONS = Check(
@@ -69,22 +72,26 @@ def check_prices(project: Project, progress: Progress) -> list[Finding]:
     for kind, label in (("prices", "prices"), ("realized", "realized measures"), ("bars", "bars")):
         tickers = rows.names(project, kind)
         progress.begin(f"Checking {label}", len(tickers), "tickers")
-        for ticker, frame in rows.by_name(project, kind):
+        for ticker, frame in _by_ticker(project, kind):
             clock = session_clock(exchanges.get(ticker, DEFAULT_EXCHANGE))
             if kind == "bars":
                 found = _in_bars(ticker, frame, clock, adjusted_days.get(ticker, []))
             elif objection := contradiction(frame["date"], clock):
                 found = _in_calendar(ticker, frame["date"], clock, objection)
             elif kind == "prices":
-                prices = with_reference_close(frame)
-                adjusted_days[ticker] = prices.loc[prices["adjusted"], "date"]
-                found = _in_prices(ticker, prices, clock)
+                adjusted_days[ticker] = frame["date"].to_numpy()[frame["adjusted"].to_numpy()]
+                found = _in_prices(ticker, frame, clock)
             else:
                 found = iter(())
             for check, case in found:
                 cases[check].append(case)
             progress.advance()
     return [_with_tickers(finding) for check, found in cases.items() for finding in check.findings(found)]
+
+
+def _by_ticker(project: Project, kind: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    for batch in rows.in_batches(project, kind):
+        yield from (with_reference_close(batch) if kind == "prices" else batch).groupby("ticker")
 
 
 def _in_calendar(ticker: str, dates: pd.Series, clock: SessionClock, objection: str) -> Found:
@@ -100,7 +107,8 @@ def _in_prices(ticker: str, prices: pd.DataFrame, clock: SessionClock) -> Found:
     dates = prices["date"].to_numpy("datetime64[s]")
     for day in map(pd.Timestamp, dates[1:][np.isnan(prices["ret"].to_numpy()[1:])]):
         yield NO_RETURN, Case(ticker, day, f"{ticker} has a price but no return on {day:%Y-%m-%d}.")
-    if len(stale := stale_opens(prices)["date"]):
+    stale = stale_opens(prices)["date"]
+    if len(stale) >= max(FEWEST_STALE, STALE_SHARE * len(dates)):
         sentence = f"{ticker}'s open copies a close on {len(stale):,} of {len(dates):,} days, {_span(stale)}."
         yield STALE_OPENS, Case(ticker, stale.iloc[0], sentence, len(stale))
     sessions = clock.between(dates[0], dates[-1]).dates
@@ -111,7 +119,7 @@ def _in_prices(ticker: str, prices: pd.DataFrame, clock: SessionClock) -> Found:
         yield MISSING_SESSIONS, Case(ticker, lacking.iloc[0], sentence, len(lacking))
 
 
-def _in_bars(ticker: str, bars: pd.DataFrame, clock: SessionClock, adjusted_days: pd.Series | list) -> Found:
+def _in_bars(ticker: str, bars: pd.DataFrame, clock: SessionClock, adjusted_days: np.ndarray | list) -> Found:
     days = daily_from_bars(bars, clock)
     if days.empty:
         return
@@ -135,7 +143,8 @@ def _in_bars(ticker: str, bars: pd.DataFrame, clock: SessionClock, adjusted_days
 def _splits(ticker: str, splits: pd.DataFrame, where: str) -> Found:
     for day, before, after in zip(splits["date"], splits["reference"], splits["close"], strict=True):
         factor = max(before / after, after / before)
-        shares = ("{:g}-for-1" if after < before else "1-for-{:g}").format(round(factor, int(factor < 3)))
+        size = f"{factor:,.{int(factor < 2.95)}f}".removesuffix(".0")
+        shares = f"{size}-for-1" if after < before else f"1-for-{size}"
         sentence = (
             f"{ticker} went from {before:,.2f} to {after:,.2f}{where} on {day:%Y-%m-%d}, as it would for a "
             f"split or spin-off of about {shares}."

@@ -27,8 +27,11 @@ SHARE_OF_MONTHS = 0.25
 
 def check_zones(project: Project, progress: Progress) -> list[Finding]:
     exchanges = listings.exchanges(project)
-    timed = [record for record in imports.history(project) if record.kind in ("news", "bars")]
-    timed = [record for record in timed if record.action == "import" and record.added + record.updated]
+    timed = [
+        record
+        for record in imports.history(project)
+        if record.kind in ("news", "bars") and record.action == "import"
+    ]
     progress.begin("Checking time zones", len(timed), "imports")
     findings = []
     for record in timed:

@@ -56,8 +56,8 @@ def load(db: Database, hashes: pa.ChunkedArray) -> pa.ChunkedArray:
 def containing(db: Database, phrase: words.Phrase) -> pa.Array:
     """The hashes of the bodies that hold the phrase."""
     (hashes,) = db.execute(
-        "SELECT group_concat(hash) FROM body_words JOIN bodies INDEXED BY body_hashes ON id = body_words.rowid "
-        "WHERE body_words MATCH ?",
+        "SELECT group_concat(hash) FROM body_words JOIN bodies INDEXED BY body_hashes "
+        "ON id = body_words.rowid WHERE body_words MATCH ?",
         [f'"{" ".join(phrase)}"'],
     ).fetchone()
     return pc.split_pattern(pa.array([hashes], pa.large_string()), ",").flatten().cast(pa.int64())

@@ -23,12 +23,14 @@ from newsvol.store.splicing import Seam
 
 REJECTED = pa.schema({"file": pa.string(), "line": pa.int64(), "reason": pa.string(), "text": pa.string()})
 _SEAM_NOTES = {
-    "readjusted": "The vendor has re-adjusted the prices of {} since an earlier import. Prices are kept as "
-    "given, and returns are joined through the days that both imports hold.",
-    "unchecked": "The prices of {} share no day with those already in the project, so a re-adjustment cannot "
-    "be ruled out. Where the two meet, the return is the change in the close. A file that overlaps by a day "
-    "or more lets NewsVol check.",
-    "withheld": "The prices of {} share no day with those already in the project and jump where the two meet, "
+    "readjusted": "The vendor has re-adjusted the prices of {} since an earlier import. Prices are kept "
+    "as given, and returns are joined through the days that both imports hold.",
+    "unchecked": "The prices of {} share no day with those already in the project, so a re-adjustment "
+    "cannot be ruled out. Where they meet, the return is the change in the close. A file that overlaps "
+    "by a day or more lets NewsVol check.",
+    "replaced": "Earlier bars of {} were replaced, because they overlap these with another length, or share a "
+    "day with these on another price scale. Undoing this import brings them back.",
+    "withheld": "The prices of {} share no day with those already in the project, and jump where they meet "
     "as a re-adjustment for a split would make them. That return is left missing; import a file that spans "
     "the day to fill it.",
 }
@@ -63,7 +65,7 @@ def add(
     progress: Progress | None = None,
     action: Action = "import",
 ) -> ImportRecord:
-    """Merge rows into the project in one transaction. `exchange` is that of all their tickers, if it is known."""
+    """Merge rows into the project in one transaction. `exchange`, if known, is that of all their tickers."""
     progress = progress or Progress()
     of_kind = parts.kind_named(kind)
     progress.begin("Preparing rows")
@@ -181,7 +183,8 @@ def _find(db: Database, number: int) -> tuple[str, str, str | None, str]:
 def _continued(steps: Sequence[Step], size: int, laid: layers.Laid) -> list[Step]:
     funnel = Funnel("rows", size)
     funnel.steps = list(steps) or funnel.steps
-    funnel.keep("Distinct", laid.distinct, "repeated within this import, and merged")
+    if laid.distinct < size:
+        funnel.keep("Distinct", laid.distinct, "repeated within this import, and merged")
     funnel.keep("New or changed", laid.added + laid.updated, "already in the project")
     return funnel.steps
 

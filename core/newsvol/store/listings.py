@@ -1,6 +1,7 @@
 """The exchange of each ticker: the one that the analyst named last, or else the best inferred one."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,14 +10,17 @@ from sqlite_utils import Database
 
 from newsvol.jobs.progress import Progress
 from newsvol.market.exchanges import infer_exchange
-from newsvol.market.sessions import session_clock
+from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 from newsvol.store import parts
 from newsvol.store.kinds import BARS, PRICES, REALIZED, Kind
 from newsvol.store.project import Project
 
+# Fewer trading days than this may hold no holiday to tell two exchanges apart.
+TELLING_DAYS = 60
 TRADED = (PRICES, REALIZED, BARS)
-# An import's view of a ticker: an exchange, and the number of days that it was inferred from (None if stated).
+# An import's view of a ticker: an exchange, and how many days it was inferred from (None if it was stated).
 Opinions = dict[str, tuple[str, int | None]]
+Ranked = dict[str, tuple[tuple[bool, float], str]]
 
 
 def exchanges(project: Project) -> dict[str, str]:
@@ -61,18 +65,38 @@ def inferred(kind: Kind, table: pa.Table, progress: Progress) -> Opinions:
 
 def refresh(db: Database) -> None:
     # The greatest rank wins: any statement over any inference, then the later one or the better founded.
-    best: dict[str, tuple[tuple[bool, float], str]] = {
+    best: Ranked = {
         ticker: ((True, after + 0.5), code)
         for ticker, code, after in db.execute("SELECT ticker, exchange, after_import FROM chosen_exchanges")
     }
     for number, opinions in db.execute(
         "SELECT id, exchanges FROM imports JOIN layers ON layer = digest ORDER BY id"
     ):
-        for ticker, (code, days) in json.loads(opinions).items():
+        view: Opinions = json.loads(opinions)
+        for ticker, (code, days) in view.items():
             rank = (True, number) if days is None else (False, days)
             if ticker not in best or rank > best[ticker][0]:
                 best[ticker] = (rank, code)
+        best |= _following_peers(view, best)
     listed = {ticker: code for ticker, (_, code) in best.items()}
     if listed != stored(db):
         db.execute("DELETE FROM listings")
         db.conn.executemany("INSERT INTO listings (ticker, exchange) VALUES (?, ?)", listed.items())
+
+
+def _following_peers(tickers: Opinions, best: Ranked) -> Ranked:
+    """A bare ticker whose few days tell nothing, such as a new listing, trades where those like it do.
+
+    Its peers are the other bare tickers of its import that begin, as it does, with a digit or with a letter.
+    """
+    followers: Ranked = {}
+    for numeric in (False, True):
+        alike = {name: best[name] for name in tickers if "." not in name and name[:1].isdigit() == numeric}
+        untold = {
+            name
+            for name, (rank, code) in alike.items()
+            if rank < (False, TELLING_DAYS) and code == DEFAULT_EXCHANGE
+        }
+        for code, _ in Counter(alike[name][1] for name in alike if name not in untold).most_common(1):
+            followers |= {name: (alike[name][0], code) for name in untold}
+    return followers

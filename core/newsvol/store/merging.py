@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.store import splicing
-from newsvol.store.kinds import COMPANIES, NEWS, PRICES, SURPRISES, TEXT, WORDLIST, Kind
+from newsvol.store.kinds import BARS, COMPANIES, NEWS, PRICES, SURPRISES, TEXT, WORDLIST, Kind
 from newsvol.store.parts import TYPES, moments
 
 # An edit's blanks erase, where a file's leave what was there; tags reach only stories that have none.
@@ -45,10 +45,14 @@ def merge(kind: Kind, action: Action, old: pa.Table | None, new: pa.Table) -> Me
     if action == "tag":
         untagged = old["id"].filter(pc.equal(old["tickers"], ""))
         new = new.filter(pc.is_in(new["id"], untagged))
+    seams: list[splicing.Seam] = []
+    if kind is BARS and (superseded := splicing.superseded_bars(old, new)).any():
+        earliest = old["start"][int(superseded.argmax())].as_py()
+        seams.append(splicing.Seam(old["ticker"][0].as_py(), earliest, "replaced"))
+        old = old.filter(~superseded)
     table, first, last = _collapse(kind, pa.concat_tables([old, new]))
     # Where each merged row is in `old` and in `new`, or -1.
     in_old, in_new = np.where(first < len(old), first, -1), np.maximum(last - len(old), -1)
-    seams: list[splicing.Seam] = []
     if kind is PRICES:
         table, seams = splicing.splice(table, old, new, in_old, in_new)
     elif kind is SURPRISES:

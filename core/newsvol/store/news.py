@@ -33,8 +33,8 @@ class NewsFilter:
     """Stories that meet all that is given, and have any one of the tickers, sources and topics.
 
     `text` is words and "quoted phrases", each of which must be in the headline or the body. Times run from
-    `after`, included, to `until`, excluded, in UTC unless they have a zone. A story with only a date counts as
-    noon UTC, which falls on that date from Honolulu to Sydney. The ticker "" stands for untagged stories.
+    `after`, included, to `until`, excluded, in UTC unless they have a zone. A story with only a date counts
+    as noon UTC, which is on that date from Honolulu to Sydney. The ticker "" stands for untagged stories.
     """
 
     text: str = ""

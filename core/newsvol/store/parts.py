@@ -42,10 +42,13 @@ def name_column(kind: Kind) -> str | None:
 
 
 def to_table(kind: Kind, rows: pd.DataFrame) -> pa.Table:
-    rows = kind.conform(rows)
+    """The rows as `Kind.conform` gives them, but without a copy of what is already right."""
     columns = {}
     for column, dtype in kind.columns.items():
-        values = pa.array(rows[column], TYPES[dtype])
+        given = column in rows
+        values = (
+            pa.array(rows[column].astype(dtype), TYPES[dtype]) if given else pa.nulls(len(rows), TYPES[dtype])
+        )
         columns[column] = values.cast(pa.int64()) if dtype in (DAY, INSTANT) else values
     return pa.table(columns).combine_chunks()
 
@@ -84,7 +87,7 @@ def shelf(kind: Kind, name: str) -> str:
 
 
 def split(kind: Kind, table: pa.Table) -> dict[str, np.ndarray]:
-    """The row numbers of each part: news by month, bars by ticker and year, the rest by a hash of the name."""
+    """Each part's row numbers: news by month, bars by ticker and year, the rest by a hash of the name."""
     if not len(table):
         return {}
     numbers, shelves = np.zeros(len(table), np.int64), ["\t"]
@@ -107,11 +110,15 @@ def split(kind: Kind, table: pa.Table) -> dict[str, np.ndarray]:
 def save(db: Database, table: pa.Table) -> str:
     """Store the table, unless it is there already, and give its digest."""
     sink = pa.BufferOutputStream()
-    repetitive = [
-        field.name for field in table.schema if field.type == TYPES[TEXT] and field.name != "headline"
-    ]
+    texts = [field.name for field in table.schema if field.type == TYPES[TEXT]]
+    stamps = {"time", "date", "start", "end"} & set(table.column_names)
     pq.write_table(
-        table.combine_chunks(), sink, compression="lz4", use_dictionary=repetitive, write_statistics=False
+        table.combine_chunks(),
+        sink,
+        compression="lz4",
+        use_dictionary=[column for column in texts if column != "headline"],
+        column_encoding=dict.fromkeys(stamps, "DELTA_BINARY_PACKED"),
+        write_statistics=False,
     )
     blob = memoryview(sink.getvalue())
     digest = hashlib.sha256(blob).hexdigest()

@@ -17,13 +17,15 @@ SUFFIX = ".newsvol"
 WAIT_FOR_WRITER_SECONDS = 30
 # A write that fits the cache locks readers out only while it commits.
 WRITE_CACHE_KIB = 512 * 1024
+# Most of a project is large blobs. The setting takes effect only in a new file.
+PAGE_BYTES = 16_384
 
 _DAMAGED = "is damaged; restore it from a copy"
 _FAULTS = {
     sqlite3.SQLITE_NOTADB: "is not a NewsVol project",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_FULL: "could not be saved because the disk is full; it is as it was",
-    sqlite3.SQLITE_IOERR: "could not be read or saved (the disk may be full or disconnected); it is as it was",
+    sqlite3.SQLITE_IOERR: "could not be read or saved (is the disk full or disconnected?); it is as it was",
     sqlite3.SQLITE_READONLY: "is read-only, or its folder is",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that it still exists and that you may use its folder",
     sqlite3.SQLITE_BUSY: "is being changed by another window or command; try again when that has finished",
@@ -96,6 +98,7 @@ class Project:
             )
             with closing(connection):
                 db = Database(connection, execute_plugins=False)
+                connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
                 connection.execute("PRAGMA foreign_keys = ON")
                 connection.execute(f"PRAGMA cache_size = -{WRITE_CACHE_KIB}")
                 connection.execute(begin)

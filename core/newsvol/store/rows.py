@@ -17,8 +17,8 @@ from newsvol.store.project import Project
 def read(project: Project, kind: str, name: str | None = None) -> pd.DataFrame:
     """A kind's rows, or those of one ticker, series, search term or word list.
 
-    News and surprises are in order of time or date, word lists by word, and the rest by name and date. News is
-    indexed by story id, a 63-bit integer that depends only on the story's time or date and its headline.
+    News and surprises are in order of time or date, word lists by word, and the rest by name and date. News
+    is indexed by story id, a 63-bit integer that depends only on the story's time or date and its headline.
     """
     of_kind = parts.kind_named(kind)
     column = parts.name_column(of_kind)
@@ -39,16 +39,14 @@ def read(project: Project, kind: str, name: str | None = None) -> pd.DataFrame:
     return parts.to_frame(of_kind, _in_order(of_kind, table))
 
 
-def by_name(project: Project, kind: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each ticker, series, search term or word list with its rows, in no set order, reading each part once."""
+def in_batches(project: Project, kind: str) -> Iterator[pd.DataFrame]:
+    """All rows of a kind that has names, a few whole names at a time, each name's rows in order."""
     of_kind = parts.kind_named(kind)
-    shelves = {parts.shelf(of_kind, name) for name in names(project, kind)}
-    for shelf in sorted(shelves):
+    for shelf in sorted({parts.shelf(of_kind, name) for name in names(project, kind)}):
         with project.reading() as db:
             tables = [parts.load(db, digest) for digest in parts.current(db, of_kind, shelf).values()]
         if tables:
-            for name, frame in parts.to_frame(of_kind, pa.concat_tables(tables)).groupby(of_kind.key[0]):
-                yield name, frame.reset_index(drop=True)
+            yield parts.to_frame(of_kind, pa.concat_tables(tables))
 
 
 def names(project: Project, kind: str) -> list[str]:
@@ -76,7 +74,7 @@ def fingerprint(project: Project, kinds: Iterable[str]) -> str:
 def coverage(project: Project) -> pd.DataFrame:
     """The `count` of rows by `kind`, `name` and `month` (its first day), for the kinds that have dates.
 
-    A story counts under each of its tickers. The name is "" for factors, macro surprises and untagged stories.
+    A story counts under each of its tickers. Factors, macro surprises and untagged stories have the name "".
     """
     with project.reading() as db:
         tables = {name: summaries.coverage(db, kind) for name, kind in KINDS.items()}

@@ -1,4 +1,4 @@
-"""Returns of daily prices that came in several files, which a vendor may have adjusted differently.
+"""Joining prices that came in several files, which a vendor may have adjusted differently.
 
 Prices stay as each file gave them, so a level may jump where two files meet. `ret` does not: it compares
 prices of one file wherever it can, and crosses from one file to the next on a day that both hold.
@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from newsvol.store.parts import numbered
+from newsvol.store.parts import SECONDS_PER_DAY, numbered
 
 # A stored column: true where `ret` is the file's own return column, which is never recomputed.
 OWN_RETURN = "own_return"
@@ -20,7 +20,7 @@ ROUNDING = 2e-4
 SPLIT_SIZED = 0.15
 VALUES = ("open", "high", "low", "close", "adj_close", "volume", "ret")
 
-Outcome = Literal["readjusted", "unchecked", "withheld"]
+Outcome = Literal["readjusted", "unchecked", "withheld", "replaced"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def with_returns(table: pa.Table) -> pa.Table:
 def splice(
     merged: pa.Table, old: pa.Table, new: pa.Table, in_old: np.ndarray, in_new: np.ndarray
 ) -> tuple[pa.Table, list[Seam]]:
-    """Put right the prices and returns of `merged`, whose rows are at `in_old` and `in_new` (-1 if absent)."""
+    """Mend the prices and returns of `merged`, whose rows are at `in_old` and `in_new` (-1 if absent)."""
     tickers, names = numbered(merged["ticker"])
     older, newer = _aligned(old, in_old), _aligned(new, in_new)
     is_new = in_new >= 0
@@ -76,14 +76,33 @@ def splice(
     for row in np.flatnonzero(follows & (is_new != np.roll(is_new, 1)) & ~own):
         span = slice(bounds[tickers[row]], bounds[tickers[row] + 1])
         growth, outcome = _across(row - span.start, _cut(older, span), _cut(newer, span))
-        if growth is not None:
-            result["ret"][row] = growth - 1
-        else:
-            result["ret"][row] = older["ret"][row]
+        result["ret"][row] = older["ret"][row] if growth is None else growth - 1
         if outcome:
             seams.append(Seam(names[tickers[row]], int(days[row]), outcome))
     values = {column: pa.array(result[column], from_pandas=True) for column in VALUES}
     return pa.table({"ticker": merged["ticker"], "date": merged["date"]} | values | {OWN_RETURN: own}), seams
+
+
+def superseded_bars(old: pa.Table, new: pa.Table) -> np.ndarray:
+    """Which of one ticker's older bars cannot stand beside the newer ones.
+
+    They overlap a newer bar without being that bar, or their UTC day holds bars that the newer import prices
+    on another scale, which would put a false return inside a session.
+    """
+    starts, ends, closes = (old[column].to_numpy() for column in ("start", "end", "close"))
+    nearest = np.maximum(np.searchsorted(new["start"].to_numpy(), ends) - 1, 0)
+    new_starts, new_ends, new_closes = (
+        new[column].to_numpy()[nearest] for column in ("start", "end", "close")
+    )
+    overlaps = (new_starts < ends) & (new_ends > starts)
+    same = (new_starts == starts) & (new_ends == ends)
+    changes = np.log(_ratio(new_closes[same], closes[same]))
+    days = starts // SECONDS_PER_DAY
+    _, day, shared = np.unique(days[same], return_inverse=True, return_counts=True)
+    # A re-adjustment moves all of a day's bars one way; one changed bar of a usual size is a correction.
+    one_way = np.abs(np.bincount(day, np.sign(changes) * (np.abs(changes) > ROUNDING))) == shared
+    rescaled = one_way[day] & ((shared[day] > 1) | (np.abs(changes) > SPLIT_SIZED))
+    return ~same & (overlaps | np.isin(days, days[same][rescaled]))
 
 
 def _across(row: int, older: Columns, newer: Columns) -> tuple[float | None, Outcome | None]:
@@ -115,7 +134,7 @@ def _across(row: int, older: Columns, newer: Columns) -> tuple[float | None, Out
 
 
 def _is_correction(anchor: int, witness: list[int], older: Columns, newer: Columns, calmer: bool) -> bool:
-    """Whether a changed close mends one figure. A re-adjustment moves the open and the next day's close too."""
+    """Whether a changed close mends one figure. A re-adjustment moves the open and the next close too."""
     change = np.log(newer["close"][anchor] / older["close"][anchor])
     of_open = np.log(_ratio(newer["open"][anchor], older["open"][anchor]))
     of_witness = np.log(_ratio(newer["close"][witness], older["close"][witness]))

@@ -9,14 +9,14 @@ import pyarrow.parquet as pq
 from sqlite_utils import Database
 
 from newsvol.store import parts
-from newsvol.store.kinds import NEWS, Kind
+from newsvol.store.kinds import BARS, NEWS, Kind
 
 COVERAGE = pa.schema({"name": pa.large_string(), "month": pa.int32(), "count": pa.int64()})
 _STORED_COVERAGE = COVERAGE.append(pa.field("part", pa.string()))
 
 
 def coverage_of(kind: Kind, table: pa.Table | None) -> pa.Table:
-    """A part's rows by name and month. A story counts under each of its tickers, and under "" if it has none."""
+    """Rows by name and month. A story counts under each of its tickers, or else under the empty name."""
     if table is None or not len(table):
         return COVERAGE.empty_table()
     seconds = parts.moments(table)
@@ -26,6 +26,8 @@ def coverage_of(kind: Kind, table: pa.Table | None) -> pa.Table:
         tickers = pc.split_pattern(table["tickers"], " ")
         numbers, names = parts.numbered(pc.list_flatten(tickers))
         months = months[pc.list_parent_indices(tickers).to_numpy()]
+    elif kind is BARS:
+        names = [table["ticker"][0].as_py()]
     elif column := parts.name_column(kind):
         numbers, names = parts.numbered(table[column])
     first, width = months.min(), months.max() - months.min() + 1
