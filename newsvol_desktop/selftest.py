@@ -28,7 +28,7 @@ class Failure(Exception):
 
 
 class _Faults(logging.Handler):
-    """Collects the errors that background work logs and that slots raise, neither of which stops the window."""
+    """Collects the errors that background work logs and that slots raise, which do not stop the window."""
 
     def __init__(self) -> None:
         super().__init__(logging.ERROR)

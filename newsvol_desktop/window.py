@@ -159,12 +159,13 @@ class Window(QMainWindow):
             self._follow_pane()
 
     def _put_stories_away(self) -> None:
-        self.stories.hide()
         self._queries.pop(self.pane, None)
+        self._follow_pane()
 
     def _follow_pane(self) -> None:
         """Each pane keeps its own stories, and the panel takes room only while there are some."""
         query = self._queries.get(self.pane)
+        self.workspace.showing_stories = query is not None
         self.stories.setVisible(query is not None)
         if query:
             self.stories.show_stories(query)

@@ -42,7 +42,8 @@ class Contents:
 class StoryQuery:
     """Stories to show. `find` gives rows of news and is called off the GUI thread.
 
-    Their words are marked from the project's `word_list`, or from the one that a study would use by default.
+    A column `remark`, if there is one, is shown beside the time. Words are marked from the project's
+    `word_list`, or from the one that a study would use by default.
     """
 
     title: str
@@ -67,6 +68,7 @@ class Workspace(QObject):
         self.preferences = preferences
         self.project: Project | None = None
         self.contents = Contents()
+        self.showing_stories = False
         self.jobs = Jobs(self, workers)
         self._reader = Reader(self)
 

@@ -20,8 +20,6 @@ from newsvol_desktop.widgets.parts import (
 )
 from newsvol_desktop.workspace import Workspace
 
-TAB_MARGINS = (0, 8, 0, 0)
-
 
 class ResultView(QWidget):
     """Shows one run for as long as it lives. A study's view inserts its own tabs before the funnel."""
@@ -45,9 +43,11 @@ class ResultView(QWidget):
         heading: list[Part] = [10, label("Notes", "heading")] if notes else []
         account = scrolled(column(FunnelView(result.funnel), *heading, *notes, None, margins=(0, 12, 8, 0)))
         self.tabs.addTab(account, "Funnel")
+        self.corner = row(spacing=12, margins=(0, 0, 0, 3))
         if notes:
             count = f"{len(notes)} note{'s' * (len(notes) > 1)}"
-            self.tabs.setCornerWidget(button(count, lambda: self.tabs.setCurrentWidget(account), "link"))
+            self.corner.addWidget(button(count, lambda: self.tabs.setCurrentWidget(account), "link"))
+        self.tabs.setCornerWidget(frame(self.corner))
         top = row(badge, origin, grow=origin)
         self.setLayout(column(top, self.verdict, figures, self.tabs, spacing=6, grow=self.tabs))
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from newsvol.errors import NewsVolError
 from newsvol_desktop import theme
 from newsvol_desktop.widgets import dialogs
-from newsvol_desktop.widgets.parts import ElidedLabel, column, row, tool
+from newsvol_desktop.widgets.parts import ElidedLabel, Part, column, row, tool
 from newsvol_desktop.workspace import Workspace
 
 EXPORT_SCALE = 2
@@ -21,11 +21,12 @@ TITLE_HEIGHT = 28
 class Canvas(QWidget):
     """Subclasses fill `view` in `redraw`. Panes may add their own controls to `toolbar`."""
 
-    def __init__(self, workspace: Workspace, *tools: QWidget) -> None:
+    def __init__(self, workspace: Workspace, *tools: Part) -> None:
         super().__init__()
         self._workspace = workspace
         self.title = ElidedLabel(role="heading")
-        self.view = pg.GraphicsLayoutWidget(background=None)
+        self.view = pg.GraphicsLayoutWidget()
+        self.view.setBackground(theme.colours().surface)
         self.view.ci.setContentsMargins(0, 0, 8, 0)
         self.view.setMinimumHeight(120)
         self._colours = theme.colours()
@@ -57,6 +58,7 @@ class Canvas(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._colours is not theme.colours():
             self._colours = theme.colours()
+            self.view.setBackground(self._colours.surface)
             QTimer.singleShot(0, self, self.redraw)
 
     def _page(self) -> QRectF:

@@ -77,6 +77,8 @@ class PanelItem(pg.PlotItem):
         if isinstance(trace, Line):
             item = pg.PlotCurveItem(seconds, high, pen=pg.mkPen(colour), connect="finite")
             self._curves.append(item)
+            # What happened lies beneath the forecasts, and the first of those on top.
+            item.setZValue(0 if trace.colour is None else 1 / (1 + trace.colour))
         else:
             # A band runs on over weekends, but not over a hole in the data.
             reach = (

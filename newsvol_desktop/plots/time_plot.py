@@ -14,10 +14,11 @@ from newsvol_desktop.plots.canvas import Canvas
 from newsvol_desktop.plots.legend import Key, Legend
 from newsvol_desktop.plots.panel_item import PanelItem, colour_of
 from newsvol_desktop.plots.traces import DAY, Band, Line, Panel, Trace, points
-from newsvol_desktop.widgets.parts import tool
+from newsvol_desktop.widgets.parts import row, scroller_of, text_tool
 from newsvol_desktop.workspace import Workspace
 
 FEWEST_DAYS_IN_VIEW = 10
+_SPANS = {"3M": ("three months", 92), "1Y": ("one year", 366), "All": ("the whole period", 1e6)}
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
@@ -30,15 +31,16 @@ class TimePlot(Canvas):
     day_clicked = Signal(object)
 
     def __init__(self, workspace: Workspace, *, log: bool = False) -> None:
-        log_button = tool("", "Logarithmic scale")
-        log_button.setText("Log")
+        log_button = text_tool("Log", "Logarithmic scale")
         log_button.setCheckable(True)
         log_button.setChecked(log)
-        fit = tool("fit", "Show the whole period (double click). The wheel zooms and a drag pans.")
-        super().__init__(workspace, log_button, fit)
+        spans = {name: text_tool(name, f"Show {words}") for name, (words, _) in _SPANS.items()}
+        super().__init__(workspace, row(*spans.values(), 6, log_button, spacing=0))
+        self.span_buttons = spans
+        for name, span in spans.items():
+            span.clicked.connect(lambda _=False, name=name: self.show_days(_SPANS[name][1]))
         self.log_button = log_button
         log_button.toggled.connect(self.redraw)
-        fit.clicked.connect(self.show_all)
         self.panels: Sequence[Panel] = ()
         self.items: list[PanelItem] = []
         self.selected: pd.Timestamp | None = None
@@ -56,6 +58,7 @@ class TimePlot(Canvas):
         self.view.scene().sigMouseMoved.connect(self._hover)
         self.view.scene().sigMouseClicked.connect(self._click)
         self.view.installEventFilter(self)
+        self.view.viewport().installEventFilter(self)
 
     def draw(self, title: str, panels: Sequence[Panel], *, keep_zoom: bool = False) -> None:
         """With `keep_zoom`, a period that the user zoomed to stays in view if the new traces reach it."""
@@ -103,6 +106,14 @@ class TimePlot(Canvas):
         if self.items:
             self.items[0].setXRange(start.timestamp(), end.timestamp(), padding=0)
 
+    def show_days(self, days: float) -> None:
+        """Show so many days, around the picked one or else up to the last."""
+        if len(self._days):
+            first, last = self._extent()
+            middle = self.selected.timestamp() if self.selected else last
+            end = min(max(middle + days * DAY / 2, first + days * DAY), last)
+            self.items[0].setXRange(max(end - days * DAY, first), end, padding=0)
+
     def show_all(self) -> None:
         if len(self._days):
             self.items[0].setXRange(*self._extent(), padding=0)
@@ -110,6 +121,10 @@ class TimePlot(Canvas):
     def eventFilter(self, watched: QObject, event: Any) -> bool:
         if event.type() == QEvent.Type.Leave:
             self._hover(None)
+        elif event.type() == QEvent.Type.Wheel and not self.view.hasFocus() and scroller_of(self):
+            # On a page that scrolls, the wheel zooms only a plot that has been clicked.
+            event.ignore()
+            return True
         elif event.type() == QEvent.Type.KeyPress and event.key() in _STEPS and len(self._days):
             now = np.searchsorted(self._days, self.selected.timestamp()) if self.selected else len(self._days)
             self._pick(self._days[np.clip(now + _STEPS[event.key()], 0, len(self._days) - 1)])

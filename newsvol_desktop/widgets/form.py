@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.studies.settings import FormField, Settings, read_settings_file
@@ -21,7 +21,17 @@ from newsvol_desktop.widgets.controls import (
     RulesEntry,
 )
 from newsvol_desktop.widgets.message import Message
-from newsvol_desktop.widgets.parts import button, column, frame, label, row, set_tip, set_tone, tool
+from newsvol_desktop.widgets.parts import (
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scroller_of,
+    set_tip,
+    set_tone,
+    tool,
+)
 
 SETTINGS_FILES = "Settings (*.toml)"
 
@@ -135,7 +145,9 @@ class SettingsForm(QWidget):
         field.complain(error.message)
         if field.described.setting.advanced:
             self._unfold(True)
-        QTimer.singleShot(20, field, partial(_scroll_to, field))
+        if page := scroller_of(field):
+            # The field has its place only once the form has been laid out again.
+            QTimer.singleShot(20, field, partial(page.ensureWidgetVisible, field))
 
     def _check(self, field: Field) -> None:
         try:
@@ -202,11 +214,3 @@ def _control(described: FormField) -> Flag | Choice | Entry:
         case "rules":
             return RulesEntry(setting.label, setting.help)
     return NameEntry(setting.blank) if setting.suggest else Entry(setting.blank)
-
-
-def _scroll_to(field: QWidget) -> None:
-    ancestor = field.parentWidget()
-    while ancestor and not isinstance(ancestor, QScrollArea):
-        ancestor = ancestor.parentWidget()
-    if isinstance(ancestor, QScrollArea):
-        ancestor.ensureWidgetVisible(field)

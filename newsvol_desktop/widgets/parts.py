@@ -76,15 +76,21 @@ def button(text: str, clicked: Callable[[], object], role: str = "", icon: str =
 
 
 def tool(icon: str, tip: str, clicked: Callable[[], object] | None = None) -> QToolButton:
-    """A small flat button. One with no `clicked` is for a menu."""
+    """A button that is only an icon. One with no `clicked` is for a menu."""
     made = QToolButton()
-    if icon:
-        made.setIcon(theme.icon(icon))
+    made.setIcon(theme.icon(icon))
     made.setToolTip(tip)
     made.setAccessibleName(tip)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     if clicked:
         made.clicked.connect(lambda: clicked())
+    return made
+
+
+def text_tool(text: str, tip: str) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip)
     return made
 
 
@@ -115,6 +121,12 @@ def scrolled(layout: QLayout) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(inside)
     return area
+
+
+def scroller_of(widget: QWidget) -> QScrollArea | None:
+    """The scrolling page that the widget is on."""
+    parent = widget.parentWidget()
+    return parent if parent is None or isinstance(parent, QScrollArea) else scroller_of(parent)
 
 
 def split(first: QWidget, second: QWidget, sizes: tuple[int, int], *, vertical: bool = False) -> QSplitter:

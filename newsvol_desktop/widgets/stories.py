@@ -105,6 +105,7 @@ class StoriesPanel(QFrame):
             f"p {{ margin: 0; white-space: pre-wrap; }}"
             f".about {{ color: {colours.muted}; font-size: 11px; margin-bottom: 2px; }}"
             f".body {{ color: {colours.muted}; margin-top: 3px; }}"
+            f".remark {{ color: {colours.warning}; font-style: normal; }}"
             f".gap {{ font-size: 10px; }}"
             f".positive {{ color: {colours.positive}; background-color: {colours.positive_tint}; }}"
             f".negative {{ color: {colours.negative}; background-color: {colours.negative_tint};"
@@ -141,7 +142,9 @@ def _story(story: Any, words: "WordList", length: int) -> str:
     tickers = story.tickers.split()
     named = " ".join(tickers[:MOST_TICKERS]) + ("…" if len(tickers) > MOST_TICKERS else "")
     about = " · ".join(part for part in (when, named, story.source, story.topic) if part)
-    markup = f'<p class="about">{html.escape(about)}</p><p>{_marked(story.headline, words, length)}</p>'
+    remark = html.escape(getattr(story, "remark", ""))
+    about = html.escape(about) + (f' · <i class="remark">{remark}</i>' if remark else "")
+    markup = f'<p class="about">{about}</p><p>{_marked(story.headline, words, length)}</p>'
     return markup + (f'<p class="body">{_marked(story.body, words, length)}</p>' if story.body else "")
 
 

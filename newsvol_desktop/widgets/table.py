@@ -56,6 +56,9 @@ class TableView(QWidget):
         self.filter.setFixedWidth(140)
         self.filter.textChanged.connect(lambda: self._arrange(self.model.sorting))
         self.grid = self._make_grid()
+        self.empty = label(role="muted")
+        self.empty.hide()
+        self.grid.viewport().setLayout(row(None, self.empty, None))
         export = tool("export", "Copy or export the table")
         export.setMenu(QMenu(export))
         export.menu().addActions(self.grid.actions())
@@ -68,8 +71,9 @@ class TableView(QWidget):
     def table(self) -> Table:
         return self.model.table
 
-    def set_table(self, table: Table) -> None:
+    def set_table(self, table: Table, if_empty: str = "No rows.") -> None:
         """Show a table. If it has the columns of the last, the sorting and the filter stay."""
+        self.empty.setText(if_empty if table.frame.empty else "No row matches the filter.")
         alike = table.frame.columns.equals(self.table.frame.columns)
         sorting = self.model.sorting if alike else None
         self._workspace.forget(self)
@@ -163,6 +167,7 @@ class TableView(QWidget):
 
     def _show(self, table: Table, sorting: Sorting, rows: np.ndarray) -> None:
         self.model.show(table, rows, sorting)
+        self.empty.setVisible(not len(rows))
         total = len(table.frame)
         shown = f"{len(rows):,} of " if len(rows) < total else ""
         self._count.setText(f"{shown}{total:,} rows" if shown or total > 10 else "")

@@ -1,7 +1,65 @@
-"""A volatility run."""
+"""A volatility run: Forecasts, Accuracy and Drivers, each built when first shown."""
 
+from functools import partial
+from typing import cast
+
+from newsvol.store.project import Project
+from newsvol.studies.runs import Run
+from newsvol.studies.volatility.settings import VolatilitySettings
 from newsvol_desktop.panes.result import ResultView
+from newsvol_desktop.panes.volatility.accuracy import AccuracyTab
+from newsvol_desktop.panes.volatility.drivers import DriversTab
+from newsvol_desktop.panes.volatility.forecasts import ForecastsTab
+from newsvol_desktop.panes.volatility.tab import Subject, Tab
+from newsvol_desktop.widgets.controls import Choice
+from newsvol_desktop.widgets.parts import column, frame
+from newsvol_desktop.workspace import Workspace
+
+_TABS: dict[str, type[Tab]] = {"Forecasts": ForecastsTab, "Accuracy": AccuracyTab, "Drivers": DriversTab}
 
 
 class VolatilityView(ResultView):
-    pass
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        super().__init__(workspace, run)
+        self._workspace = workspace
+        self.pages: dict[str, Tab] = {}
+        self._places = {title: column() for title in _TABS}
+        for position, (title, place) in enumerate(self._places.items()):
+            self.tabs.insertTab(position, frame(place), title)
+        self.target = Choice()
+        self.target.setAccessibleName("Horizon")
+        self.corner.addWidget(self.target)
+        self.target.hide()
+        assert workspace.project is not None
+        workspace.read(self, partial(_subject, workspace.project, run), self._begin)
+
+    def _begin(self, subject: Subject) -> None:
+        self._subject = subject
+        targets = subject.review.targets
+        self.target.set_options({target: f"Horizon: {words}" for target, words in targets.items()})
+        self.target.setVisible(len(targets) > 1)
+        self.target.currentIndexChanged.connect(self._show_tab)
+        self.tabs.currentChanged.connect(self._show_tab)
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        title = self.tabs.tabText(self.tabs.currentIndex())
+        if title not in _TABS:
+            return
+        if title not in self.pages:
+            self.pages[title] = _TABS[title](self._workspace, self._subject)
+            self.pages[title].stock_chosen.connect(self._show_stock)
+            self._places[title].addWidget(self.pages[title])
+        self.pages[title].set_target(self.target.value())
+
+    def _show_stock(self, ticker: str) -> None:
+        self.tabs.setCurrentIndex(0)
+        cast(ForecastsTab, self.pages["Forecasts"]).ticker.set_value(ticker)
+
+
+def _subject(project: Project, run: Run) -> Subject:
+    from newsvol.studies.volatility.review import Review
+
+    settings = cast(VolatilitySettings, run.settings)
+    days = run.result.tables["forecasts"].frame["date"]
+    return Subject(project, run, settings, Review(run.result, settings), days.min(), days.max())

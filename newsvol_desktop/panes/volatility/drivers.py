@@ -1,0 +1,92 @@
+"""Which news measures the models took up, in any sub-period."""
+
+from dataclasses import replace
+from functools import partial
+
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+from newsvol.store import rows
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.result import Table
+from newsvol.studies.volatility import STUDY
+from newsvol_desktop.panes.volatility.tab import MARGINS, PAGE_MARGINS, Subject, Tab
+from newsvol_desktop.plots.bar_plot import Bar, BarPlot
+from newsvol_desktop.widgets.message import Message
+from newsvol_desktop.widgets.parts import button, column, scrolled
+from newsvol_desktop.widgets.period import Day, PeriodEntry
+from newsvol_desktop.widgets.table_stack import TableStack
+from newsvol_desktop.workspace import Workspace
+
+MOST_BARS = 10
+_WALKING_FORWARD = ("news_weights", "selected_rolling")
+
+
+class DriversTab(Tab):
+    """The walk-forward tables follow the period at once. The in-sample ones must be fitted again for it."""
+
+    def __init__(self, workspace: Workspace, subject: Subject) -> None:
+        super().__init__(workspace, subject)
+        self.period = PeriodEntry(subject.first.date(), subject.last.date())
+        self.bars = BarPlot(workspace)
+        self.bars.hide()
+        self.walking, self.in_sample = TableStack(workspace), TableStack(workspace)
+        self.refit = button("Fit them to this period", self._refit, "link")
+        self.whole_run = Message(self.refit)
+        parts = (self.bars, self.walking, self.whole_run, self.in_sample, None)
+        page = scrolled(column(*parts, spacing=18, margins=PAGE_MARGINS))
+        self.setLayout(column(self.period, self.message, page, margins=MARGINS, grow=page))
+        self.period.changed.connect(self.load)
+
+    def load(self) -> None:
+        self.ask("tables", partial(self.review.drivers, *self._question()), self._show)
+
+    def _question(self) -> tuple[str, Day, Day]:
+        return self.target, self.period.start, self.period.end
+
+    def _show(self, tables: dict[str, Table]) -> None:
+        tables = {name: table for name, table in tables.items() if len(table.frame)}
+        walking = {name: tables.pop(name) for name in _WALKING_FORWARD if name in tables}
+        self.message.say("" if walking else "No fit made in this period gave weight to a news measure.")
+        self._draw_bars(walking)
+        self.walking.set_tables(walking)
+        self.in_sample.set_tables(tables)
+        partial_period = tables and (self.period.start or self.period.end)
+        self.whole_run.say("The tables below are for the whole run." if partial_period else "", "warning")
+
+    def _draw_bars(self, walking: dict[str, Table]) -> None:
+        self.bars.setVisible(bool(walking))
+        if table := walking.get("news_weights"):
+            bars = [Bar(line.measure, line.weight) for line in table.frame.head(MOST_BARS).itertuples()]
+            self.bars.draw("The news measures with most weight", bars, "Mean weight on log variance", "+.3f")
+        elif table := walking.get("selected_rolling"):
+            bars = [
+                Bar(line.measure, line.selected, int(line.negative > line.positive))
+                for line in table.frame.head(MOST_BARS).itertuples()
+            ]
+            unit = "Share of fits; orange where the sign was mostly negative"
+            self.bars.draw("The news measures most often selected", bars, unit, ".1%")
+
+    def _refit(self) -> None:
+        question = self._question()
+
+        def show(tables: dict[str, Table]) -> None:
+            if question == self._question():
+                self.whole_run.clear()
+                self.in_sample.set_tables(tables)
+
+        work = partial(_describe, self.subject, *question)
+        self.workspace.submit(self, "In-sample tables", work, show, self.message.show_error)
+
+
+def _describe(subject: Subject, target: str, start: Day, end: Day, progress: Progress) -> dict[str, Table]:
+    from newsvol.studies.volatility.method import describe
+    from newsvol.studies.volatility.review import for_target
+
+    if rows.fingerprint(subject.project, STUDY.kinds) != subject.run.record.fingerprint:
+        raise NewsVolError("The project's data has changed since this run. Run the study again first.")
+    settings = subject.settings
+    period = {"start": start or settings.start, "end": end or settings.end}
+    tables = describe(
+        Dataset.from_project(subject.project), settings.parse(dict(settings) | period), progress
+    )
+    return {name: replace(table, frame=for_target(table.frame, target)) for name, table in tables.items()}

@@ -1,0 +1,119 @@
+"""Forecast against actual for one stock, and what moved the forecast of a day."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from newsvol.studies.result import Table
+from newsvol_desktop.panes.volatility.tab import MARGINS, Subject, Tab
+from newsvol_desktop.plots.time_plot import TimePlot
+from newsvol_desktop.plots.traces import Band, Bars, Line, Panel, Trace
+from newsvol_desktop.widgets.controls import Choice
+from newsvol_desktop.widgets.parts import column, frame, set_tip, split
+from newsvol_desktop.widgets.table import TableView
+from newsvol_desktop.workspace import StoryQuery, Workspace
+
+DAYS_AT_FIRST = 366
+
+
+class ForecastsTab(Tab):
+    def __init__(self, workspace: Workspace, subject: Subject) -> None:
+        super().__init__(workspace, subject)
+        self._twins = dict(self.review.pairs)
+        self.ticker = Choice({ticker: ticker for ticker in self.review.tickers})
+        self.model = Choice(self.review.models)
+        self.model.set_value(next(iter(self._twins), None))
+        self.plot = TimePlot(workspace, log=True)
+        for position, (choice, name) in enumerate(((self.ticker, "Ticker"), (self.model, "Model"))):
+            choice.setAccessibleName(name)
+            choice.currentIndexChanged.connect(self.load)
+            self.plot.toolbar.insertWidget(position, choice)
+        self.plot.title.setProperty("role", "small")
+        self.measures = TableView(workspace, filterable=False)
+        above, below = (
+            frame(column(self.plot, margins=(0, 0, 0, 4))),
+            frame(column(self.measures, margins=(0, 3, 0, 0))),
+        )
+        parts = split(above, below, (310, 140), vertical=True)
+        self.setLayout(column(self.message, parts, margins=MARGINS, grow=parts))
+        self.plot.day_clicked.connect(self._pick_day)
+        self.measures.row_clicked.connect(lambda line: self._show_stories(line["measure"]))
+
+    def load(self) -> None:
+        ticker, model = self.ticker.value(), self.model.value()
+        self.message.clear()
+        self.ask("series", partial(self._panels, ticker, self.target, model), partial(self._draw, ticker))
+
+    def _panels(self, ticker: str, target: str, model: str) -> tuple[pd.Index, list[Panel]]:
+        """Off the GUI thread. The model is blue and its twin orange; the others wait in the legend."""
+        review = self.review
+        series, interval = review.series(ticker, target), review.interval(ticker, target, model)
+        shown = [model, self._twins[model]] if model in self._twins else [model]
+        models = dict.fromkeys([*shown, *review.models])
+        lines = [
+            Line(review.models[each], series[each], number, hidden=each not in shown)
+            for number, each in enumerate(models)
+        ]
+        band = Band(f"{self.subject.settings.interval:.0%} interval", interval["lower"], interval["upper"], 0)
+        variance: list[Trace] = [
+            Line("Actual", series["actual"]),
+            *lines[: len(shown)],
+            band,
+            *lines[len(shown) :],
+        ]
+        stories = review.news_days(ticker).reindex(series.index).dropna()
+        return series.index, [
+            Panel("Variance, %²", variance, ",.3f", height=5, can_log=True),
+            Panel("Stories", [Bars("Stories", stories)], ",.0f", height=1),
+        ]
+
+    def _draw(self, ticker: str, drawn: tuple[pd.Index, list[Panel]]) -> None:
+        days, panels = drawn
+        fresh = not self.plot.panels
+        title = f"{ticker}, {self.review.targets[self.target]}: {self.review.source(ticker)}"
+        self.plot.draw(title, panels, keep_zoom=True)
+        if self.plot.selected not in days:
+            self.plot.select(days[-1] if len(days) else None)
+        if fresh:
+            self.plot.show_days(DAYS_AT_FIRST)
+        self._shown = ticker
+        self._explain()
+        if self.workspace.showing_stories and self.isVisible():
+            self._show_stories(None)
+
+    def _pick_day(self) -> None:
+        self._explain()
+        self._show_stories(None)
+
+    def _explain(self) -> None:
+        ticker, day, model = self._shown, self.plot.selected, self.model.value()
+        if day is None:
+            self.workspace.forget(self, "measures")
+            self.measures.set_table(Table(f"{ticker} has no forecast at this horizon", pd.DataFrame()))
+            return
+
+        def show(table: Table) -> None:
+            own = table.frame[table.frame["model"] == model].drop(columns="model")
+            name = self.review.models[model]
+            title = f"What moved the forecast for {day:%a %d %b %Y}"
+            lacking = (
+                "has no news measure that moved this forecast" if model in self._twins else "reads no news"
+            )
+            self.measures.set_table(replace(table, title=title, frame=own, note=""), f"{name} {lacking}.")
+            set_tip(self.measures.title, f"{table.note} Click a measure to read its stories.")
+
+        self.ask("measures", partial(self.review.explain, ticker, day, self.target), show)
+
+    def _show_stories(self, measure: str | None) -> None:
+        subject, ticker, day = self.subject, self._shown, self.plot.selected
+        if day is None:
+            return
+
+        def find() -> pd.DataFrame:
+            stories = subject.review.stories(subject.project, ticker, day, measure)
+            return stories.assign(remark=stories["seen"].map({True: "", False: "After the forecast"}))
+
+        subtitle = f"Behind: {measure}" if measure else "This session and the one before"
+        query = StoryQuery(f"{ticker}, {day:%a %d %b %Y}", subtitle, find, subject.settings.word_list)
+        self.workspace.show_stories(query)
