@@ -11,7 +11,7 @@ from newsvol.store.project import Project
 DAYS = pd.to_datetime(["1969-12-31", "2019-12-30", "2019-12-31", "2020-01-02", "2020-02-03"])
 TEXTS = {
     "headline": ["Up", "up", "決算"],
-    "tickers": ["", "A", "B", "A C"],
+    "tickers": ["", "A", "B", "C A"],
     "body": [None, "one", "one two", "one two three"],
     "source": [None],
     "topic": [None],

@@ -68,7 +68,7 @@ Found = Iterator[tuple[Check, Case]]
 def check_prices(project: Project, progress: Progress) -> list[Finding]:
     exchanges = listings.exchanges(project)
     cases: dict[Check, list[Case]] = defaultdict(list)
-    adjusted_days = {}
+    adjusted_days: dict[str, np.ndarray] = {}
     for kind, label in (("prices", "prices"), ("realized", "realized measures"), ("bars", "bars")):
         tickers = rows.names(project, kind)
         progress.begin(f"Checking {label}", len(tickers), "tickers")

@@ -28,8 +28,8 @@ _SEAM_NOTES = {
     "unchecked": "The prices of {} share no day with those already in the project, so a re-adjustment "
     "cannot be ruled out. Where they meet, the return is the change in the close. A file that overlaps "
     "by a day or more lets NewsVol check.",
-    "replaced": "Earlier bars of {} were replaced, because they overlap these with another length, or share a "
-    "day with these on another price scale. Undoing this import brings them back.",
+    "replaced": "Earlier bars of {} were replaced, because they overlap these with another length, or "
+    "share a day with these on another price scale. Undoing this import brings them back.",
     "withheld": "The prices of {} share no day with those already in the project, and jump where they meet "
     "as a re-adjustment for a split would make them. That return is left missing; import a file that spans "
     "the day to fill it.",

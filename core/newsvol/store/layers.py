@@ -31,6 +31,7 @@ class Laid:
 def lay(db: Database, kind: Kind, action: Action, table: pa.Table, progress: Progress) -> Laid:
     """Store the rows as a layer's parts, and merge them into the project's."""
     laid, coverage, current = Laid(), {}, parts.current(db, kind)
+    layered = {digest for (digest,) in db.execute("SELECT value FROM layers, json_each(layers.parts)")}
     progress.begin(f"Storing {kind.label.lower()}", len(table), "rows")
     for part, rows in parts.split(kind, table).items():
         consecutive = rows[-1] - rows[0] + 1 == len(rows)
@@ -38,11 +39,16 @@ def lay(db: Database, kind: Kind, action: Action, table: pa.Table, progress: Pro
         if kind is NEWS:
             new = _as_stored_stories(db, new, progress)
         laid.parts[part] = parts.save(db, new)
-        old = parts.load(db, current[part]) if part in current else None
-        merged = merging.merge(kind, action, old, new)
+        if (older := current.get(part)) == laid.parts[part]:
+            merged = merging.Merged(new, 0)
+        else:
+            merged = merging.merge(kind, action, parts.load(db, older) if older else None, new)
         own_coverage = summaries.coverage_of(kind, new)
         alone = merged.table is new
-        _set_part(db, kind, part, merged.table, laid.parts[part] if alone else None)
+        digest = _set_part(db, kind, part, merged.table, laid.parts[part] if alone else None)
+        if older not in (None, digest, laid.parts[part]) and older not in layered:
+            # Freed now and not at the end, its room serves the next part.
+            db.execute("DELETE FROM blobs WHERE digest = ?", [older])
         coverage[part] = own_coverage if alone else summaries.coverage_of(kind, merged.table)
         laid.names.update(pc.unique(own_coverage["name"]).to_pylist())
         laid.distinct += len(new)
@@ -87,13 +93,19 @@ def discard_unused(db: Database) -> None:
     )
 
 
-def _set_part(db: Database, kind: Kind, part: str, table: pa.Table | None, digest: str | None = None) -> None:
-    db.execute("DELETE FROM parts WHERE kind = ? AND part = ?", [kind.name, part])
-    if table is not None and len(table):
-        db.execute(
-            "INSERT INTO parts (kind, part, blob, size) VALUES (?, ?, ?, ?)",
-            [kind.name, part, digest or parts.save(db, table), len(table)],
-        )
+def _set_part(
+    db: Database, kind: Kind, part: str, table: pa.Table | None, digest: str | None = None
+) -> str | None:
+    """Make the table, which is saved already if its digest is given, the merged part."""
+    if table is None or not len(table):
+        db.execute("DELETE FROM parts WHERE kind = ? AND part = ?", [kind.name, part])
+        return None
+    digest = digest or parts.save(db, table)
+    db.execute(
+        "INSERT OR REPLACE INTO parts (kind, part, blob, size) VALUES (?, ?, ?, ?)",
+        [kind.name, part, digest, len(table)],
+    )
+    return digest
 
 
 def _as_stored_stories(db: Database, stories: pa.Table, progress: Progress) -> pa.Table:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from newsvol.store import splicing
 from newsvol.store.kinds import BARS, COMPANIES, NEWS, PRICES, SURPRISES, TEXT, WORDLIST, Kind
-from newsvol.store.parts import TYPES, moments
+from newsvol.store.parts import TYPES, moments, numbered
 
 # An edit's blanks erase, where a file's leave what was there; tags reach only stories that have none.
 Action = Literal["import", "edit", "tag"]
@@ -28,7 +28,8 @@ class Merged:
 def tidy(kind: Kind, table: pa.Table) -> pa.Table:
     """One import's rows of a part, in key order and one to a key."""
     if kind is NEWS:
-        table = _with(table, "tickers", table["tickers"].fill_null(""))
+        numbers, listings = numbered(table["tickers"])
+        table = _with(table, "tickers", pa.array(map(_in_order, listings), TYPES[TEXT]).take(numbers))
         if table["body"].null_count < len(table):
             # The last value wins, and of one story's bodies the fullest should.
             table = table.take(pc.sort_indices(pc.binary_length(table["body"]).fill_null(0)))
@@ -118,10 +119,14 @@ def _last_given(column: pa.ChunkedArray, starts: np.ndarray) -> pa.ChunkedArray:
 def _all_tickers(tickers: pa.ChunkedArray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
     texts = tickers.to_pylist()
     unions = [
-        texts[start] if end - start == 1 else " ".join(sorted(set(" ".join(texts[start:end]).split())))
+        texts[start] if end - start == 1 else _in_order(" ".join(texts[start:end]))
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
     ]
     return pa.array(unions, TYPES[TEXT])
+
+
+def _in_order(tickers: str) -> str:
+    return " ".join(sorted(set(tickers.split())))
 
 
 def _changed(kind: Kind, before: pa.Table, after: pa.Table) -> int:
