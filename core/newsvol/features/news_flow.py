@@ -7,10 +7,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 from newsvol.features.channels import MOST_TOPICS, Channel, common_topics, membership
-from newsvol.features.measures import DAY, WEEK, Block, Measures, Origin, join_measures, sum_before, tabulate
+from newsvol.features.measures import (
+    DAY,
+    MONTH,
+    WEEK,
+    Block,
+    Measures,
+    Origin,
+    join_measures,
+    sum_before,
+    tabulate,
+)
 from newsvol.market.sessions import SessionClock
 
 MARKET_NEWS = "market news"
@@ -76,7 +85,11 @@ def flow_measures(
 
 
 def _usual(values: np.ndarray) -> np.ndarray:
-    """At t, the exponentially weighted mean up to t - 1, counted from the first session with any story."""
-    smoothing = ([0, 1], [1, -(0.5 ** (1 / USUAL_HALF_LIFE))])
-    weights = lfilter(*smoothing, np.maximum.accumulate(values > 0, axis=-1).astype(float))
-    return lfilter(*smoothing, values) / np.maximum(weights, 22)
+    """At t, the exponentially weighted mean up to t - 1, counted from the first session with any story.
+
+    Until a month has passed, the sessions that are missing count as empty.
+    """
+    begun = np.maximum.accumulate(values > 0, axis=-1)
+    sums = pd.DataFrame(np.vstack([values, begun]).T).ewm(halflife=USUAL_HALF_LIFE).sum().shift(fill_value=0)
+    total, weight = np.split(sums.to_numpy().T, 2)
+    return total / np.maximum(weight, MONTH)

@@ -32,7 +32,7 @@ _AVERAGED = (
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """`values` has one column if every stock shares the term. `core` marks the variance's own lags."""
+    """`values` is one series if every stock shares the term. `core` marks the variance's own lags."""
 
     group: str
     name: str
@@ -77,7 +77,7 @@ def price_terms(
         *_market_terms(returns, pd.Series(vix)),
         *_calendar_terms(clock),
     ]
-    return terms + [Term(group, name, np.asarray(values, float)[:, None]) for group, name, values in shared]
+    return terms + [Term(group, name, np.asarray(values, float)) for group, name, values in shared]
 
 
 def _stock_terms(
@@ -149,7 +149,7 @@ def _market_terms(returns: pd.Series, vix: pd.Series) -> Iterator[tuple[str, str
 def _calendar_terms(clock: SessionClock) -> Iterator[tuple[str, str, np.ndarray]]:
     dates = pd.DatetimeIndex(clock.dates)
     for number, weekday in ((0, "Monday"), (2, "Wednesday"), (4, "Friday")):
-        yield CALENDAR, weekday, dates.weekday == number
+        yield CALENDAR, weekday, dates.day_of_week == number
     seconds = pd.Series((clock.closes - clock.opens).astype(float))
     shortened = np.log(seconds / seconds.rolling(5, 1).median())
     yield CALENDAR, "short session", shortened

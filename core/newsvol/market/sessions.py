@@ -5,12 +5,14 @@ Instants here are `datetime64[s]` arrays in UTC, and days are `datetime64[s]` at
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from newsvol.errors import NewsVolError
 
+Edge = Literal["open", "close", "previous_close"]
 DEFAULT_EXCHANGE = "XNYS"
 # exchange_calendars starts 20 years before today unless told otherwise.
 EARLIEST_DAY = pd.Timestamp("1960-01-01")
@@ -45,6 +47,12 @@ class SessionClock:
         kept = slice(np.searchsorted(self.dates, first), np.searchsorted(self.dates, last, side="right"))
         arrays = (self.dates, self.opens, self.closes, self.break_starts, self.break_ends)
         return SessionClock(self.exchange, self.zone, *(array[kept] for array in arrays))
+
+    def edges(self, edge: Edge) -> np.ndarray:
+        """Each session's open, its close, or the close before it; the first session's is just before its open."""
+        if edge == "previous_close":
+            return np.append(self.opens[:1] - 1, self.closes[:-1])
+        return self.opens if edge == "open" else self.closes
 
     def number_of(self, days: np.ndarray | pd.Series) -> np.ndarray:
         """The number of the session held on each day, or -1 where none was."""

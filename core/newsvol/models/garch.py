@@ -3,7 +3,6 @@
 import warnings
 
 import numpy as np
-from scipy.signal import lfilter
 
 
 def garch_variances(returns: np.ndarray, fitted_on: int, horizon: int) -> np.ndarray:
@@ -13,6 +12,7 @@ def garch_variances(returns: np.ndarray, fitted_on: int, horizon: int) -> np.nda
     usual one. NaN throughout if the training returns do not vary.
     """
     from arch import arch_model
+    from scipy.signal import lfilter
 
     training = returns[:fitted_on][np.isfinite(returns[:fitted_on])]
     usual = float(np.mean(training**2)) if len(training) else 0.0

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from newsvol.market.returns import with_reference_close
-from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, session_clock
+from newsvol.market.sessions import DEFAULT_EXCHANGE, Edge, SessionClock, session_clock
 from newsvol.store import listings, rows
 from newsvol.store.kinds import KINDS
 from newsvol.store.project import Project
@@ -42,7 +43,20 @@ class Dataset:
             frame = frames[kind]
             return frame if name is None else frame[frame[KINDS[kind].key[0]] == name].reset_index(drop=True)
 
-        return cls(read, lambda kind: list(frames[kind][KINDS[kind].key[0]].dropna().unique()), exchanges)
+        def names(kind: str) -> list[str]:
+            if kind == "news":
+                return sorted(set(" ".join(frames[kind]["tickers"].unique()).split()))
+            return list(frames[kind][KINDS[kind].key[0]].dropna().unique())
+
+        return cls(read, names, exchanges)
 
     def clock(self, ticker: str) -> SessionClock:
         return session_clock(self.exchanges.get(ticker, DEFAULT_EXCHANGE))
+
+    def edges(self, rows: pd.DataFrame, edge: Edge) -> np.ndarray:
+        """That edge of the session on each row's `date`, on the clock of its `ticker`."""
+        found = np.empty(len(rows), "datetime64[s]")
+        for ticker, own in rows.groupby("ticker", observed=True).indices.items():
+            clock = self.clock(ticker)
+            found[own] = clock.edges(edge)[clock.number_of(rows["date"].iloc[own])]
+        return found

@@ -7,6 +7,10 @@ import pandas as pd
 
 from newsvol.funnel import Step
 
+# A forecasting study's tables `forecasts` (with `forecast` and `actual`) and `pending` (whose outcome is not
+# yet known) have one row for each value of these.
+FORECAST_KEYS = ["date", "ticker", "target", "model"]
+
 
 @dataclass(frozen=True)
 class Column:

@@ -2,9 +2,10 @@
 
 import json
 import platform
+import re
 import time
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 
 from newsvol.errors import NewsVolError
@@ -18,8 +19,6 @@ from newsvol.studies.result import Result
 from newsvol.studies.settings import Settings
 from newsvol.studies.spreadsheets import write_csv
 from newsvol.studies.study import Need, Study
-
-_LIBRARIES = ("newsvol", "numpy", "scipy", "pandas", "numba", "statsmodels", "arch", "exchange-calendars")
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,9 @@ def write_run(run: Run, folder: Path) -> None:
 
 
 def _versions() -> dict[str, str]:
-    import xgboost
-
-    # XGBoost's distribution has another name on each platform.
-    return {"python": platform.python_version(), "xgboost": xgboost.__version__} | {
-        name: version(name) for name in _LIBRARIES
-    }
+    """NewsVol's own, and those of Python and of the libraries that it requires."""
+    required = (
+        re.split(r"[^\w.-]", line)[0] for line in metadata.requires("newsvol") or [] if "extra ==" not in line
+    )
+    installed = (found for name in ("newsvol", *required) for found in metadata.distributions(name=name))
+    return {"python": platform.python_version()} | {found.name: found.version for found in installed}

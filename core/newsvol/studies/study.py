@@ -2,14 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from newsvol.jobs.progress import Progress
 from newsvol.studies.settings import Settings
 
 if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
     from newsvol.studies.dataset import Dataset
     from newsvol.studies.result import Result
+
+
+def deferred(module: str, function: str) -> Callable[..., Any]:
+    """A function whose module loads at the first call: forms and help pages need no numerical library."""
+    return partial(_call, module, function)
+
+
+def _call(module: str, function: str, *arguments: Any) -> Any:
+    return getattr(import_module(module), function)(*arguments)
 
 
 @dataclass(frozen=True)
@@ -23,12 +37,17 @@ class Need:
 
 @dataclass(frozen=True)
 class Study:
+    """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at which
+    each row of its `forecasts` was made.
+    """
+
     name: str
     title: str
     question: str
     settings: type[Settings]
     needs: tuple[Need, ...]
     run: Callable[["Dataset", Any, Progress], "Result"]
+    origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"]
 
     @property
     def kinds(self) -> list[str]:

@@ -1,22 +1,7 @@
 """The volatility study: does news improve forecasts of each stock's variance?"""
 
-from typing import TYPE_CHECKING
-
-from newsvol.jobs.progress import Progress
-from newsvol.studies.study import Need, Study
+from newsvol.studies.study import Need, Study, deferred
 from newsvol.studies.volatility.settings import VolatilitySettings
-
-if TYPE_CHECKING:
-    from newsvol.studies.dataset import Dataset
-    from newsvol.studies.result import Result
-
-
-def run(data: "Dataset", settings: VolatilitySettings, progress: Progress) -> "Result":
-    # The form and the command line's help need the settings, but none of the numerical libraries.
-    from newsvol.studies.volatility import method
-
-    return method.run(data, settings, progress)
-
 
 STUDY = Study(
     name="volatility",
@@ -33,5 +18,6 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
         Need("Word list", ("wordlist",), required=False),
     ),
-    run=run,
+    run=deferred(f"{__name__}.method", "run"),
+    origins=deferred(f"{__name__}.method", "origins"),
 )

@@ -9,13 +9,13 @@ from newsvol.features.channels import Channel
 from newsvol.features.har import mean_ahead
 from newsvol.features.measures import CATALOGUE
 from newsvol.funnel import Funnel
+from newsvol.studies.result import FORECAST_KEYS
 from newsvol.studies.volatility.forecasts import Output
 from newsvol.studies.volatility.inputs import SampleNews
 from newsvol.studies.volatility.sample import Sample
 from newsvol.studies.volatility.scores import target_of
 from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
 
-KEYS = ["date", "ticker", "target", "model"]
 _CATEGORIES = ("ticker", "target", "model", "measure")
 
 
@@ -41,7 +41,7 @@ def sample_frames(
                 "market_wide": sample.market_wide,
                 "stories": len(stock.stories),
             }
-            for stock in sample.stocks
+            for stock in sample.forecast_stocks
         ),
     }
 
@@ -52,12 +52,13 @@ def run_frames(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
     for name in ("forecasts", "drivers", "weights"):
         frame = frames[name].astype({column: "category" for column in _CATEGORIES if column in frames[name]})
         frames[name] = frame.sort_values(["target", "ticker", "date"], kind="stable", ignore_index=True)
+    frames["drivers"] = frames["drivers"].astype({"value": np.float32, "effect": np.float32})
     made = frames["forecasts"]
     scored = made[made["actual"].notna()].reset_index(drop=True)
     return frames | {
-        "forecasts": scored[[*KEYS, "forecast", "actual"]],
-        "intervals": scored[[*KEYS, "lower", "upper"]],
-        "pending": made.loc[made["pending"], [*KEYS, "forecast", "lower", "upper"]],
+        "forecasts": scored[[*FORECAST_KEYS, "forecast", "actual"]],
+        "intervals": scored[[*FORECAST_KEYS, "lower", "upper"]],
+        "pending": made.loc[made["pending"], [*FORECAST_KEYS, "forecast", "lower", "upper"]],
         "measures": frames["measures"].drop_duplicates("name"),
     }
 
@@ -68,7 +69,7 @@ def sessions_funnel(samples: list[Sample], scored: int, settings: VolatilitySett
     for sample in samples:
         begins = int(sample.stories["session"].min())
         start = np.searchsorted(sample.clock.dates, np.datetime64(settings.start or "1900"))
-        for stock in sample.stocks:
+        for stock in sample.forecast_stocks:
             rows = stock.rows[stock.rows <= sample.last]
             spanned += sample.last + 1 - begins
             measured += len(rows)
@@ -107,9 +108,11 @@ def _common_forecasts(
 
 def _joined(frames: list[pd.DataFrame], sample: Sample, columns: list[str]) -> pd.DataFrame:
     if frames:
-        return _dated(pd.concat(frames), sample)[[*KEYS, *columns]]
+        return _dated(pd.concat(frames), sample)[[*FORECAST_KEYS, *columns]]
     types = {"date": "datetime64[s]"} | dict.fromkeys(_CATEGORIES, "str")
-    return pd.DataFrame({column: pd.Series(dtype=types.get(column, float)) for column in [*KEYS, *columns]})
+    return pd.DataFrame(
+        {column: pd.Series(dtype=types.get(column, float)) for column in [*FORECAST_KEYS, *columns]}
+    )
 
 
 def _dated(rows: pd.DataFrame, sample: Sample) -> pd.DataFrame:
@@ -121,7 +124,7 @@ def _news_days(sample: Sample, settings: VolatilitySettings) -> pd.DataFrame:
     """`stories` belong to the session. `seen` are the previous session's and, from the open, the night's."""
     session, overnight = (sample.stories[column].to_numpy() for column in ("session", "overnight"))
     parts = []
-    for stock in sample.stocks:
+    for stock in sample.forecast_stocks:
         stories, night = (
             np.bincount(session[stock.stories], weights, len(sample.clock)).astype(int)
             for weights in (None, overnight[stock.stories])

@@ -8,7 +8,6 @@ import pandas as pd
 
 from newsvol.market.sessions import SessionClock
 from newsvol.market.splits import Split, walk_forward
-from newsvol.studies.volatility.inputs import origins
 from newsvol.studies.volatility.settings import VolatilitySettings
 
 # Of the rows in a window, this many must have a label for a fit to be made.
@@ -40,7 +39,7 @@ def schedule(
 ) -> list[Split]:
     """The fits for rows at these sessions, of which those from session `first` are forecast."""
     return walk_forward(
-        origins(clock, settings.origin)[sessions],
+        clock.edges(settings.origin)[sessions],
         clock.closes[np.minimum(sessions + horizon - 1, len(clock) - 1)],
         min_train=settings.min_window,
         max_train=settings.window,

@@ -121,16 +121,11 @@ def vix(data: Dataset, sample: Sample, settings: VolatilitySettings) -> np.ndarr
     return _as_known(series["date"], series["value"].to_numpy(), session_clock(), sample, settings.origin)
 
 
-def origins(clock: SessionClock, origin: Origin) -> np.ndarray:
-    """The instant at which each session is forecast."""
-    return clock.opens if origin == "open" else np.append(clock.opens[0] - 1, clock.closes[:-1])
-
-
 def _as_known(
     dates: pd.Series, values: np.ndarray, traded_on: SessionClock, sample: Sample, origin: Origin
 ) -> np.ndarray:
     """Daily values, each known at its own exchange's close, as they stood at the sample's origins."""
-    at = origins(sample.clock, origin)
+    at = sample.clock.edges(origin)
     if not len(dates):
         return np.full(len(at), np.nan)
     known = traded_on.known_at_close(dates)

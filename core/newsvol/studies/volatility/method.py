@@ -68,8 +68,12 @@ def describe(data: Dataset, settings: VolatilitySettings, progress: Progress) ->
     return as_tables(_describe(samples, news, settings, progress))
 
 
+def origins(rows: pd.DataFrame, data: Dataset, settings: VolatilitySettings) -> np.ndarray:
+    return data.edges(rows, settings.origin)
+
+
 def _runnable_models(samples: list[Sample], settings: VolatilitySettings) -> tuple[list[str], list[str]]:
-    dailies = [stock.daily for sample in samples for stock in sample.stocks]
+    dailies = [stock.daily for sample in samples for stock in sample.forecast_stocks]
     models, notes = settings.all_models, []
     if unsplit := sum(not daily.has_jumps for daily in dailies):
         notes.append(
@@ -93,7 +97,10 @@ def _stock_tasks(
     sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings
 ) -> list[StockTask]:
     pairs = zip(sample.stocks, news.by_stock, strict=True)
-    return [StockTask(stock, sample.clock, own, models, settings) for stock, own in pairs]
+    forecast = set(sample.forecast_stocks)
+    return [
+        StockTask(stock, sample.clock, own, models, settings) for stock, own in pairs if stock in forecast
+    ]
 
 
 def _forecast_stocks(
@@ -101,7 +108,7 @@ def _forecast_stocks(
 ) -> Output:
     output = Output()
     if own := [model for model in models if model in OWN_MODELS]:
-        progress.begin("Fitting each stock", len(sample.stocks), "stocks")
+        progress.begin("Fitting each stock", len(sample.forecast_stocks), "stocks")
         for part in progress.map(forecast_stock, _stock_tasks(sample, news, own, settings)):
             output.extend(part)
     return output

@@ -55,8 +55,8 @@ def build_panel(
 
     def add(name: str, block: str, group: str, table: np.ndarray, core: bool = False) -> None:
         progress.check()
-        described.append((name, block, group, table.shape[1] == 1, core))
-        picked = np.broadcast_to(table, active.shape)[sessions, stocks]
+        described.append((name, block, group, table.ndim == 1, core))
+        picked = table[sessions] if table.ndim == 1 else table[active]
         values.append(np.nan_to_num(picked, posinf=0, neginf=0).astype(np.float32))
 
     progress.begin("Measuring news flow", len(dailies), "stocks")
@@ -78,11 +78,11 @@ def build_panel(
     catalogue = pd.concat([own.catalogue for own in by_stock]).drop_duplicates("name")
     nothing = np.zeros(len(clock))
     for name, group in zip(catalogue["name"], catalogue["group"], strict=True):
-        owners = columns[:1] if group == "macro" else columns
-        add(name, "news", name, np.column_stack([own.get(name, nothing) for own in owners]))
+        table = np.column_stack([own.get(name, nothing) for own in columns])
+        add(name, "news", name, table[:, 0] if group == "macro" else table)
     for measures in shared:
         for name, column in zip(measures.catalogue["name"], measures.values.T, strict=True):
-            add(name, "news", name, column[:, None])
+            add(name, "news", name, column)
 
     panel = Panel(
         sessions,

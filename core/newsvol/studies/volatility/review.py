@@ -16,7 +16,6 @@ from newsvol.store.project import Project
 from newsvol.studies.result import Result, Table
 from newsvol.studies.volatility import scores
 from newsvol.studies.volatility.in_sample import most_selected
-from newsvol.studies.volatility.inputs import origins
 from newsvol.studies.volatility.settings import MODELS, TWINS, VolatilitySettings
 from newsvol.studies.volatility.tables import LOSS_NAMES, TARGETS, as_tables
 from newsvol.text.topics import assign_topics
@@ -87,7 +86,7 @@ class Review:
         stories = news.search(project, wanted, limit=None)
         placed = place_on_clock(stories, clock)
         age = session - placed["session"]
-        stories = stories.assign(seen=placed["known"] < origins(clock, self._settings.origin)[session])
+        stories = stories.assign(seen=placed["known"] < clock.edges(self._settings.origin)[session])
         if not reads:
             return stories[age.between(0, 1)]
         stories = stories[age.between(1, back) if back else (age == 0) & placed["overnight"]]

@@ -45,7 +45,10 @@ class Stock:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Stocks that share a clock and a kind of news, and so can be pooled. `last` is the last session scored."""
+    """Stocks that share a clock and a kind of news, and so can be pooled. `last` is the last session scored.
+
+    A stock too young to be forecast is among them: whether it lasts is not known while it trains the others.
+    """
 
     clock: SessionClock
     stories: pd.DataFrame
@@ -54,10 +57,14 @@ class Sample:
     last: int
 
     @property
+    def forecast_stocks(self) -> list[Stock]:
+        return [stock for stock in self.stocks if stock.first <= self.last]
+
+    @property
     def early_stories(self) -> pd.DataFrame:
         """The stocks' stories from before the first forecast, from which channels may be chosen."""
-        held = np.unique(np.concatenate([stock.stories for stock in self.stocks]))
-        stories = self.stories.iloc[held]
+        listed = [stock.stories for stock in self.stocks if stock.rows[0] <= self.first]
+        stories = self.stories.iloc[np.unique(np.concatenate(listed))]
         return stories[stories["session"] < self.first]
 
     @property
@@ -115,7 +122,7 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     tickers_funnel.keep(
         "With news", len(chosen), "no story names them; list one under Tickers to use all the news"
     )
-    used = [stock for sample in samples for stock in sample.stocks]
+    used = [stock for sample in samples for stock in sample.forecast_stocks]
     short = sorted(set(chosen) - {stock.ticker for stock in used})
     tickers_funnel.keep("Enough history", len(used), f"too few sessions of prices and news: {_listed(short)}")
     sources = Counter(stock.daily.source for stock in used)
@@ -166,20 +173,23 @@ def _samples(
     for ticker, measured in zip(tickers, progress.map(_measure, candidates), strict=True):
         if measured is None:
             continue
-        daily, rows, warm = measured
+        daily, rows = measured
         market_wide = ticker == settings.market or ticker not in by_ticker
         own = np.arange(len(stories)) if market_wide else by_ticker[ticker]
         covered = int(seen_from[own].min())
-        first = max(warm, start, covered)
-        if np.any((rows >= first) & (rows <= last)):
-            groups[market_wide].append(Stock(ticker, daily, rows, first, covered, own))
-    if groups[True]:
-        notes.append(f"Studied with market-wide news: {_listed([stock.ticker for stock in groups[True]])}.")
-    return (Sample(clock, stories, stocks, wide, last) for wide, stocks in groups.items() if stocks)
+        ready = rows[settings.min_window :]
+        first = min(ready[ready >= max(start, covered)], default=len(clock))
+        groups[market_wide].append(Stock(ticker, daily, rows, int(first), covered, own))
+    samples = [Sample(clock, stories, stocks, wide, last) for wide, stocks in groups.items() if stocks]
+    for sample in (sample for sample in samples if sample.forecast_stocks):
+        if sample.market_wide:
+            tickers = [stock.ticker for stock in sample.forecast_stocks]
+            notes.append(f"Studied with market-wide news: {_listed(tickers)}.")
+        yield sample
 
 
-def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray, int] | None:
-    """The best source that is current when forecasts can begin, its rows, and the row that ends its warm-up."""
+def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
+    """The ticker's variance, and the sessions from the start of the news for which it gives price terms."""
     settings, (prices, bars, realized) = candidate.settings, candidate.frames
     for dates in (prices["date"], realized["date"]):
         if len(dates) and (reason := contradiction(dates, candidate.clock)):
@@ -199,14 +209,17 @@ def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray, int] | N
         rows = np.flatnonzero(np.isfinite(mean_before(daily.variance, MONTH)))
         # The session after the last is forecast too, and its outcome is left open.
         rows = rows[(rows >= candidate.news_begins) & (rows <= candidate.last + 1)]
-        if len(rows) > settings.min_window and settings.variance in ("best", name):
+        if len(rows) and settings.variance in ("best", name):
             usable.append((daily, rows))
     if not usable:
         return None
-    begins = max(candidate.start, min(rows[settings.min_window] for _, rows in usable))
-    current = [(daily, rows) for daily, rows in usable if np.any((rows > begins - MONTH) & (rows <= begins))]
-    daily, rows = (current or usable)[0]
-    return daily, rows, int(rows[settings.min_window])
+    # The choice is made when the first forecast could be, or on the first session of a ticker that lists later.
+    listed = min(rows[0] for _, rows in usable)
+    chosen_at = max(candidate.start, candidate.news_begins + settings.min_window, listed)
+    histories = [rows[rows <= chosen_at][-settings.min_window :] for _, rows in usable]
+    longest = max(len(history) for history in histories)
+    merits = [(2 * len(own) >= longest, bool(np.any(own > chosen_at - MONTH))) for own in histories]
+    return usable[merits.index(max(merits))]
 
 
 def _clock_around(news: pd.DataFrame, clock: SessionClock, settings: VolatilitySettings) -> SessionClock:

@@ -1,0 +1,89 @@
+"""A dataset as it stood at an instant: all that was not yet known is deleted, or scrambled."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, instants, session_clock
+from newsvol.store.kinds import KINDS
+from newsvol.studies.dataset import Dataset
+
+# What a day's or a bar's row already shows once its first trade has been made.
+_KNOWN_AT_THE_OPEN = ("open", "reference", "adjusted")
+_STORY_CONTENT = ("tickers", "headline", "body", "source", "topic", "importance")
+
+
+def in_memory(data: Dataset) -> dict[str, pd.DataFrame]:
+    return {kind: data.rows(kind) for kind in KINDS}
+
+
+def as_known_at(
+    data: Dataset, instant: np.datetime64, scramble: np.random.Generator | None = None
+) -> Dataset:
+    """Without all that came after the instant or, given a generator, with random values in its place.
+
+    A price is known at the instant that it is made. A story or surprise is known just after its stamp, so
+    one stamped at the open comes too late for a forecast made at the open.
+    """
+    frames = {}
+    for kind, rows in in_memory(data).items():
+        begun, ended = _progress_by(instant, kind, rows, data)
+        frames[kind] = (
+            _deleted(rows, begun, ended) if scramble is None else _scrambled(rows, begun, ended, scramble)
+        )
+    return Dataset.from_frames(frames, data.exchanges)
+
+
+def main_clock(data: Dataset) -> SessionClock:
+    """The clock of the exchange on which most tickers trade."""
+    commonest = Counter(data.exchanges.values()).most_common(1)
+    return session_clock(commonest[0][0] if commonest else DEFAULT_EXCHANGE)
+
+
+def _progress_by(
+    instant: np.datetime64, kind: str, rows: pd.DataFrame, data: Dataset
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each row had begun by the instant, and whether all of it was known."""
+    if kind == "bars":
+        return instants(rows["start"]) <= instant, instants(rows["end"]) <= instant
+    if kind in ("prices", "realized"):
+        begun, ended = np.zeros((2, len(rows)), bool)
+        for ticker, own in rows.groupby("ticker").indices.items():
+            clock, dates = data.clock(ticker), rows["date"].iloc[own]
+            session = clock.number_of(dates)
+            ended[own] = clock.known_at_close(dates) <= instant
+            begun[own] = (session >= 0) & (clock.opens[session] <= instant) & (kind == "prices")
+        return begun | ended, ended
+    if kind in ("news", "surprises"):
+        ended = main_clock(data).known_at(rows) < instant
+    elif kind == "trends":
+        ended = main_clock(data).end_of_day(rows["end"]) < instant
+    elif kind in ("series", "factors"):
+        ended = session_clock().known_at_close(rows["date"]) <= instant
+    else:
+        ended = np.ones(len(rows), bool)
+    return ended, ended
+
+
+def _deleted(rows: pd.DataFrame, begun: np.ndarray, ended: np.ndarray) -> pd.DataFrame:
+    hidden = [column for column in rows.select_dtypes(float) if column not in _KNOWN_AT_THE_OPEN]
+    return rows.assign(**{column: rows[column].where(ended) for column in hidden})[begun]
+
+
+def _scrambled(
+    rows: pd.DataFrame, begun: np.ndarray, ended: np.ndarray, random: np.random.Generator
+) -> pd.DataFrame:
+    if "headline" in rows:
+        order = np.arange(len(rows))
+        order[~ended] = random.permutation(order[~ended])
+        return rows.assign(**{column: rows[column].array[order] for column in _STORY_CONTENT})
+    altered = {}
+    for column in rows.select_dtypes(float):
+        known = begun if column in _KNOWN_AT_THE_OPEN else ended
+        # Prices move by a few percent, lest they pass for splits and be set aside.
+        spread = 0.03 if column in ("open", "high", "low", "close", "adj_close", "reference") else 0.5
+        altered[column] = rows[column].where(
+            known, rows[column] * np.exp(random.normal(0, spread, len(rows)))
+        )
+    return rows.assign(**altered)
