@@ -1,5 +1,6 @@
 """A table on its way to clean rows: its fields, the rows rejected so far, and what has been settled about it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +23,11 @@ _MARK_SAMPLE = 2000
 _FIGURE = r"^\D{0,3}\d+([.,]\d{3})*([.,]\d+)?\D{0,4}$"
 
 Block = tuple[str, dict[str, int]]
+
+
+def tidy(text: str) -> str:
+    """A label without control characters, and with single spaces between its words."""
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())
 
 
 @dataclass(frozen=True)
@@ -83,14 +89,14 @@ class Draft:
             return pa.repeat(pa.scalar("", TEXT), len(self))
         return self.table.text(self.columns[name])
 
-    def rewrite(self, name: str, change: Callable[[pa.Array], pa.Array]) -> None:
-        """Change the text of a field's cells before they are read."""
+    def rewrite(self, name: str, cells: pa.Array) -> None:
+        """Replace a field's cells before they are read."""
         self.require(name)
         columns = list(self.table.columns)
-        columns[self.columns[name]] = change(self.text(name))
+        columns[self.columns[name]] = cells
         self.table = replace(self.table, columns=tuple(columns))
 
-    def labels(self, name: str, clean: Callable[[str], str | None] = str.strip) -> pd.Series:
+    def labels(self, name: str, clean: Callable[[str], str | None] = tidy) -> pd.Series:
         """A field of few distinct texts, each cleaned once; missing where nothing is left."""
         if name not in self.columns:
             return pd.Series(pa.nulls(len(self), TEXT), dtype="str")
@@ -134,18 +140,25 @@ class Draft:
         self.reject(tickers.isna(), "No ticker")
         return tickers
 
-    def sole_ticker(self, from_name: bool = True) -> str | None:
+    def sole_ticker(self) -> str | None:
         """The ticker of the whole table: in the options, a title row, or the name of its sheet or file."""
         if self.options.ticker:
             self.settle("ticker", clean_ticker(self.options.ticker), "options")
         elif stated := self.table.stated_ticker():
             self.settle("ticker", clean_ticker(stated))
-        elif from_name and (named := ticker_in_name(self.table.sheet or self.table.name, self.one_of_many)):
+        elif named := self._ticker_in_name():
             self.settle("ticker", named)
             self.notes.append(
                 f"The ticker was taken from the name of the {'sheet' if self.table.sheet else 'file'}."
             )
         return self.findings["ticker"].value if "ticker" in self.findings else None
+
+    def _ticker_in_name(self) -> str | None:
+        """News is as often named for its publisher, so there only capitals among many files will do."""
+        name = self.table.sheet or self.table.name
+        if self.kind != "news":
+            return ticker_in_name(name, loosely=self.one_of_many)
+        return ticker_in_name(name, loosely=False) if self.one_of_many and not self.table.members else None
 
     def stack(self, label: str, blocks: list[Block]) -> None:
         """Make a wide table long. Each block's columns become rows, with the block's name in the field `label`.

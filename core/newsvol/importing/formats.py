@@ -173,7 +173,7 @@ def _json(source: Source, progress: Progress) -> Table | Story:
     if isinstance(document, dict) and records == [document]:
         return Story(source.name, document)
     if not records and isinstance(document, dict):
-        # A word list: the words under each category, or a score for each word.
+        # A word list has its words under each category.
         lists = {name: value for name, value in document.items() if isinstance(value, list)}
         records = [{"word": word, "category": name} for name, listed in lists.items() for word in listed]
     return table_of_records(source.name, records if source.whole else records[:-1] or records)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from newsvol.errors import SettingError
 from newsvol.importing import headings
-from newsvol.importing.draft import Draft
+from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.numbers import read_numbers, share_numeric
 from newsvol.importing.sources import stem
 from newsvol.importing.table import TEXT
@@ -35,7 +35,7 @@ def clean_wordlist(draft: Draft) -> pd.DataFrame:
                 "category", [(category, {"word": column}) for column, category in by_category.items()]
             )
     draft.require("word")
-    words = draft.labels("word", lambda text: " ".join(text.lower().split()))
+    words = draft.labels("word", lambda text: tidy(text).lower())
     draft.reject(words.isna(), "No word")
     draft.reject(words.str.match(r"[;#]"), "A comment")
     categories = _categories(draft)
@@ -52,6 +52,8 @@ def _stack_members(draft: Draft, by_category: dict[int, str]) -> None:
     belongs = np.zeros(len(draft), bool)
     for column, category in by_category.items():
         marks = read_numbers(draft.table.columns[column], "point").values
+        if words[-1].as_py().strip().lower() == "total" and marks[-1] == np.nansum(marks[:-1]):
+            marks = np.append(marks[:-1], 0)
         members = (
             {name: marks == mark for mark, name in _MODALS.items()}
             if category == "modal"

@@ -58,7 +58,7 @@ def _flatten(heading: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
         for path, items in _flatten(heading, cells.flatten()):
             lists = pa.LargeListArray.from_arrays(offsets, as_text(items))
             yield path, pc.binary_join(lists, pa.scalar(", ", TEXT))
-    elif pa.types.is_floating(kind) or pa.types.is_integer(kind):
+    elif pa.types.is_float64(kind) or pa.types.is_integer(kind):
         yield heading, cells
     elif not (pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind)):
         yield heading, as_text(cells)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.importing import headings
-from newsvol.importing.draft import SLICE_ROWS, Draft
+from newsvol.importing.draft import SLICE_ROWS, Draft, tidy
 from newsvol.importing.stamps import read_stamps, reject_year_jumps, time_or_date
 from newsvol.importing.table import TEXT, flags
 from newsvol.importing.tickers import clean_tickers
@@ -45,9 +45,7 @@ def clean_news(draft: Draft) -> pd.DataFrame:
     draft.reject(flags(headlines.is_null()), "No headline")
     tickers = draft.labels("tickers", clean_tickers)
     if draft.options.ticker or "tickers" not in draft.columns:
-        tickers = tickers.fillna(
-            draft.sole_ticker(from_name=draft.one_of_many and not draft.table.members) or ""
-        )
+        tickers = tickers.fillna(draft.sole_ticker() or "")
     tickers = tickers.fillna("")
     reject_year_jumps(draft, stamps.days, tickers)
     sources = draft.labels("source", _label)
@@ -69,9 +67,7 @@ def clean_news(draft: Draft) -> pd.DataFrame:
 
 
 def _label(text: str) -> str | None:
-    return (
-        None if text.strip().lower() in headings.vocabulary()["signs"]["missing"] else " ".join(text.split())
-    )
+    return None if text.strip().lower() in headings.vocabulary()["signs"]["missing"] else tidy(text)
 
 
 def _headlines_and_bodies(draft: Draft) -> tuple[pa.Array, pa.Array]:
@@ -141,16 +137,16 @@ def _without_markup(cells: pa.Array) -> pa.Array:
 
 
 def _one_line(cells: pa.Array) -> pa.Array:
-    def tidy(some: pa.Array) -> pa.Array:
+    def rewrite(some: pa.Array) -> pa.Array:
         # Headlines scraped by Python 2 come wrapped as b'...'.
         some = _replaced(_without_markup(some), (r"""^b'(.*)'$|^b"(.*)"$""", r"\1\2"))
         return _replaced(some, (rf"({_ODD_SPACE}|\s)+", " "))
 
-    return pc.utf8_trim_whitespace(_where(cells, rf"""<|{_ENTITY}|{_ODD_SPACE}|\n|  |^b['"]""", tidy))
+    return pc.utf8_trim_whitespace(_where(cells, rf"""<|{_ENTITY}|{_ODD_SPACE}|\n|  |^b['"]""", rewrite))
 
 
 def _paragraphs(cells: pa.Array) -> pa.Array:
-    def tidy(some: pa.Array) -> pa.Array:
+    def rewrite(some: pa.Array) -> pa.Array:
         rules = (
             (r"\r\n?", "\n"),
             (rf"{_ODD_SPACE}", " "),
@@ -160,7 +156,7 @@ def _paragraphs(cells: pa.Array) -> pa.Array:
         )
         return _replaced(_without_markup(some), *rules)
 
-    return pc.utf8_trim_whitespace(_where(cells, rf"<|{_ENTITY}|{_ODD_SPACE}|  | \n|\n |\n\n\n", tidy))
+    return pc.utf8_trim_whitespace(_where(cells, rf"<|{_ENTITY}|{_ODD_SPACE}|  | \n|\n |\n\n\n", rewrite))
 
 
 def _importance(draft: Draft) -> np.ndarray:

@@ -52,10 +52,13 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
 
 
 def share_numeric(cells: list[str]) -> float:
-    """The share of the cells with a value that read as numbers, under either decimal mark."""
-    either = [_read_decorated(pa.array(cells, TEXT), mark) for mark in _MARKS]
-    read = np.isfinite(either[0].values) | np.isfinite(either[1].values)
-    return float(read.sum() / max(1, (read | either[0].unreadable).sum()))
+    """Of the cells that are not marked as missing, the share that are numbers under either decimal mark."""
+    column = pa.array(cells, TEXT)
+    unreadable = read_numbers(column, "point").unreadable
+    if unreadable.any():
+        unreadable = unreadable & read_numbers(column, "comma").unreadable
+    given = sum(cell.lower() not in vocabulary()["signs"]["missing"] for cell in cells)
+    return 1 - int(unreadable.sum()) / max(1, given) if cells else 0.0
 
 
 def _finite(numbers: pa.Array) -> Numbers:
@@ -68,6 +71,8 @@ def _read_decorated(cells: pa.Array, mark: str) -> Numbers:
     decimal, thousands = _MARKS[mark]
     text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
     missing = flags(pc.is_in(text, pa.array(vocabulary()["signs"]["missing"], TEXT)))
+    # Google Trends writes "less than 1", which is taken as the middle of that range.
+    text = pc.replace_substring_regex(text, r"^(< ?1|1 ?未満)$", "0.5" if mark == "point" else "0,5")
     for pattern, replacement in ((_DECORATION, ""), ("[−–▲△]", "-"), (r"^\((.*)\)$|^([^-].*)-$", r"-\1\2")):
         text = pc.replace_substring_regex(text, pattern, replacement)
     grouped = pc.match_substring_regex(

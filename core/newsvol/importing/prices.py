@@ -7,7 +7,15 @@ from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
 from newsvol.importing.draft import Block, Draft
 from newsvol.importing.recognise import is_intraday, numeric_columns, split_heading
-from newsvol.importing.stamps import ONE_DAY, in_utc, instants_of, read_days, read_stamps, reject_year_jumps
+from newsvol.importing.stamps import (
+    ONE_DAY,
+    in_utc,
+    instants_of,
+    read_days,
+    read_stamps,
+    reject_year_jumps,
+    require_daily,
+)
 from newsvol.importing.tickers import looks_like_ticker
 from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 
@@ -21,6 +29,7 @@ def clean_prices(draft: Draft) -> pd.DataFrame:
     _stack_tickers(draft)
     draft.require("close", "adj_close")
     days = read_days(draft)
+    require_daily(draft, days)
     tickers = draft.tickers()
     rows = pd.DataFrame({"ticker": tickers, "date": days} | _quotes(draft, "adj_close"), copy=False)
     reject_year_jumps(draft, days, tickers)
@@ -36,6 +45,8 @@ def clean_bars(draft: Draft) -> pd.DataFrame:
     if draft.kept.any() and not (stamps.parts.clock > 0).any():
         raise SettingError("kind", f"{draft.table.name} has no times of day. Import it as daily prices.")
     # A workbook shows midnight as a bare date.
+    if "time" in draft.columns or draft.table.unit != "row":
+        draft.reject(stamps.parts.clock < 0, "No readable time")
     instants = instants_of(stamps, np.ones(len(draft), bool), draft)
     del stamps
     tickers = draft.tickers()
@@ -48,6 +59,9 @@ def clean_bars(draft: Draft) -> pd.DataFrame:
 
 def _stack_tickers(draft: Draft) -> None:
     """Make long a table with columns for each ticker, under a row of tickers or with them in the headings."""
+    if "close" in draft.options.columns and not draft.table.owners:
+        return
+    _refuse_unowned_prices(draft)
     table = draft.table
     blocks: dict[str, dict[str, int]] = {}
     for column, heading in enumerate(table.headings):
@@ -64,10 +78,24 @@ def _stack_tickers(draft: Draft) -> None:
         if len(free) == 1 and draft.options.ticker and not draft.columns.keys() & {"volume", "ret"}:
             draft.columns["close"] = free[0]
         elif np.sum([looks_like_ticker(table.headings[column].upper()) for column in free]) > 0.6 * len(free):
-            priced = [(table.headings[column], {"close": column}) for column in free]
+            priced = [(table.headings[column].upper(), {"close": column}) for column in free]
             draft.notes.append("Each column was read as the closes of the ticker that heads it.")
     if priced:
         draft.stack("ticker", priced)
+
+
+def _refuse_unowned_prices(draft: Draft) -> None:
+    """Where a price's heading comes several times, each must have its ticker, or some would be lost or mixed up."""
+    table = draft.table
+    for name in ("close", "adj_close", "volume"):
+        columns = headings.matches(table.headings, draft.kind, name)
+        twins = [column for column in columns if table.headings[column] == table.headings[columns[0]]]
+        if len(twins) > 1 and not (table.owners and all(table.owners[column] for column in twins)):
+            raise SettingError(
+                "columns",
+                f"{table.name} has several columns '{table.headings[twins[0]]}' and no ticker over each. "
+                "Add a row of tickers above the headings, or give the number of the close's column.",
+            )
 
 
 def _give_own_dates(draft: Draft, blocks: list[Block]) -> None:

@@ -25,6 +25,7 @@ from newsvol.store.kinds import KINDS
 
 REJECTED_COLUMNS = {"file": "str", "line": "int64", "reason": "str", "text": "str"}
 _LONGEST_TEXT = 500
+_STORIES_IN_A_LOOK = 100
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def tables_in(
 ) -> Iterator[tuple[Table | Skipped, bool]]:
     """Every table under the paths, and whether it is one of several. Files of one story come last, pooled."""
     files = list_files(paths)
-    several = sum(path is not None for _, path in files) > 1 or any(path.is_dir() for path in paths)
+    several = sum(path is not None for _, path in files) > 1
     stories: list[Story] = []
     progress.begin("Reading", len(files), "files")
     for name, path in files:
@@ -96,7 +97,7 @@ def tables_in(
             if isinstance(source, Skipped):
                 yield source, several
                 continue
-            found, packed = read_tables(source, options, progress, rows), source.name != name
+            found, packed = read_tables(source, options, progress, rows), source.packed_with_others
             del source
             for table in found:
                 if isinstance(table, Story):
@@ -104,7 +105,7 @@ def tables_in(
                 else:
                     yield table, several or packed or bool(table.sheet)
         progress.advance()
-        if rows and len(stories) >= rows:
+        if head and len(stories) >= _STORIES_IN_A_LOOK:
             break
     if stories:
         yield pool_stories(stories), several
@@ -179,6 +180,16 @@ class Gathering:
         overruled = overruled_rows(KINDS[self.kind], rows, self.names)
         if overruled.empty:
             return rows
+        if (
+            len(overruled) >= max(3, len(rows) / 4)
+            and overruled["file"].nunique() == 1 == rows["file"].nunique()
+        ):
+            first = overruled.iloc[0]
+            raise SettingError(
+                "columns",
+                f"{len(overruled):,} rows of {self.names[first['file']]}, from line {first['line']:,} on, share their "
+                "date with a later row of other values. Say which column tells them apart, such as the ticker's.",
+            )
         reason = "A later row gives other values for the same thing"
         cells = [
             pa.array(overruled[name].astype("str").to_numpy(na_value=""), TEXT)

@@ -16,7 +16,7 @@ from newsvol.importing.table import TEXT, Table
 from newsvol.importing.tickers import looks_like_ticker
 from newsvol.store.kinds import KINDS
 
-TERM_AND_REGION = re.compile(r"(.+?)\s*:\s*\((.+)\)")
+TERM_AND_REGION = re.compile(r"(.+?)\s*[:：]\s*[(（](.+)[)）]")
 _OHLCV = ("open", "high", "low", "close", "volume")
 _LONGEST_HEADLINE = 250
 
@@ -35,45 +35,54 @@ def recognise_kind(table: Table, options: ImportOptions) -> str:
     def has(kind: str, *fields: str) -> bool:
         return any(name in options.columns or headings.matches(table.headings, kind, name) for name in fields)
 
-    dated = bool(_dated_columns(table)) or has("news", "date")
-    titles = [cell for title in table.titles for cell in title]
-    if not dated:
-        if has("companies", "ticker") and has("companies", "name", "aliases"):
-            return "companies"
-        if has("wordlist", "word") or (len(table.headings) <= 2 and not _prose_columns(table)):
-            return "wordlist"
+    dates = headings.matches(table.headings, "news", "date")
+    dated = bool(_dated_columns(table)) or any(_parts(table, column).plausible.any() for column in dates)
+    priced = has("prices", "close", "adj_close") or any(map(split_heading, table.headings[:60]))
+    told = has("news", "headline", "body")
+    if (
+        has("companies", "ticker")
+        and has("companies", "name", "aliases")
+        and not (dated and (priced or told or has("surprises", "actual") or has("realized", "rv")))
+    ):
+        return "companies"
+    if not dated and (has("wordlist", "word") or (len(table.headings) <= 2 and not _prose_columns(table))):
+        return "wordlist"
     if has("factors", "smb", "hml", "mkt_rf") or (has("factors", "mom") and len(table.headings) == 2):
         return "factors"
-    if has("realized", "rv") and not has("prices", "open", "high"):
+    if has("realized", "rv") and (has("realized", "bv", "rq") or not has("prices", "open", "high")):
         return "realized"
-    if has("surprises", "actual") and has("surprises", "expected", "event", "ticker"):
+    if has("surprises", "actual") and (has("surprises", "expected", "event", "ticker") and not priced):
         return "surprises"
-    if (
+    if _is_search_interest(table) and not has("news", "headline"):
+        return "trends"
+    worded = (
+        not priced and (told or _prose_columns(table)) and (table.headed or len(numeric_columns(table)) < 4)
+    )
+    if has("news", "headline") or worded:
+        return "news"
+    numeric = [table.headings[column] for column in numeric_columns(table)]
+    if not numeric or not dated:
+        problem = f"The columns of {table.name} ({_listed(table)}) do not show what it holds."
+        raise SettingError("kind", f"{problem} Choose its kind.")
+    if is_intraday(table):
+        return "bars"
+    named = options.name or re.search(r"(?i)(?<![a-z])vix(?![a-z])", stem(table.name))
+    if (named and not options.ticker and not has("prices", "ticker")) or headings.shows(
+        "series", *table.headings
+    ):
+        return "series"
+    wide = table.headed and len(numeric) > 1 and all(map(looks_like_ticker, numeric))
+    return (
+        "prices" if priced or wide or options.ticker or (not table.headed and len(numeric) >= 4) else "series"
+    )
+
+
+def _is_search_interest(table: Table) -> bool:
+    titles = (cell for title in table.titles for cell in title)
+    return (
         headings.shows("trends", *table.headings)
         or any(map(TERM_AND_REGION.fullmatch, table.headings))
         or any(title.startswith(("Category: ", "Kategorie: ", "カテゴリ: ")) for title in titles)
-    ) and not has("news", "headline"):
-        return "trends"
-    priced = has("prices", "close", "adj_close") or any(split_heading(name) for name in table.headings)
-    if has("news", "headline") or (not priced and (has("news", "body") or _prose_columns(table))):
-        if table.headed or len(numeric_columns(table)) < 4:
-            return "news"
-    numeric = [table.headings[column] for column in numeric_columns(table)]
-    if not numeric or not dated:
-        raise SettingError(
-            "kind",
-            f"The columns of {table.name} ({_listed(table)}) do not show what it holds. Choose its kind.",
-        )
-    if is_intraday(table):
-        return "bars"
-    one_series = not (options.ticker or has("prices", "ticker")) and (
-        options.name or re.search(r"(?i)(?<![a-z])vix(?![a-z])", stem(table.name))
-    )
-    if one_series or headings.shows("series", *table.headings):
-        return "series"
-    wide = len(numeric) > 1 and all(map(looks_like_ticker, numeric))
-    return (
-        "prices" if priced or wide or options.ticker or (not table.headed and len(numeric) >= 4) else "series"
     )
 
 
@@ -89,7 +98,7 @@ def recognise_columns(table: Table, kind: str, options: ImportOptions) -> Column
         free = [
             column
             for column in (headings.matches(table.headings, kind, name) if table.headed else [])
-            if (column not in columns.of.values() or name == "timing") and _suits(table, column, name)
+            if (column not in columns.of.values() or name == "timing") and _suits(table, kind, column, name)
         ]
         if free and name != "date":
             columns.of[name] = next((column for column in free if table.sample(column)), free[0])
@@ -200,36 +209,39 @@ def _find_date(table: Table, kind: str, columns: Columns) -> None:
         columns.of["date"] = headed[0]
 
 
-def _suits(table: Table, column: int, name: str) -> bool:
+def _suits(table: Table, kind: str, column: int, name: str) -> bool:
     """Whether the cells bear out a heading that is used for several things."""
-    cells = table.sample(column)
+    heading, cells = table.headings[column], table.sample(column)
     if name == "timing":
         return any(headings.key(cell) in headings.meanings("timing") for cell in cells)
     if name == "time":
         return _is_clock(table, column) or (
-            bool(cells) and share_numeric(cells) > 0.9 and not are_dates(cells).any()
+            any(cell[0].isdigit() for cell in cells) and not are_dates(cells).any()
         )
     if name == "end":
         return bool(are_dates(cells).any())
-    if name == "ticker" and len(table.headings[column]) == 1:
-        return share_numeric(cells) < 0.5
-    # A heading such as C, V or LOW over prices, among other tickers, is a ticker.
-    return not (table.headings[column].isupper() and _is_row_of_tickers(table))
+    if kind in ("prices", "bars") and _is_row_of_tickers(table.headings[1:]):
+        return False
+    if name in ("ticker", "tickers") and not re.search("(?i)ticker|symbol", heading):
+        # Headings such as Stock or Name stand over companies' names as often.
+        spelled_out = [re.search(r"[A-Z][a-z]{2}", cell) and not looks_like_ticker(cell) for cell in cells]
+        if headings.key(heading) in ("name", "t"):
+            return kind != "companies" and bool(cells) and all(map(looks_like_ticker, cells))
+        return sum(map(bool, spelled_out)) <= len(cells) / 2
+    return True
 
 
-def _is_row_of_tickers(table: Table) -> bool:
-    others = table.headings[1:]
-    unknown = [name for name in others if len(name) > 1 and not headings.is_known(name)]
-    known = [name for name in others if headings.is_known(name)]
-    return (
-        len(unknown) > len(known)
-        and len(known) <= 2 + len(others) // 20
-        and all(map(looks_like_ticker, others))
-    )
+def _is_row_of_tickers(names: tuple[str, ...]) -> bool:
+    """C, V and LOW are tickers where they stand among others, and no column is plainly the close."""
+    if not all(map(looks_like_ticker, names)) or {"H", "L", "C"} <= set(names[:8]):
+        return False
+    spelled = [name for name in names if len(name) > 1]
+    return not headings.matches(spelled, "prices", "close") and not all(map(headings.is_known, spelled))
 
 
 def _is_clock(table: Table, column: int) -> bool:
-    return bool((_parts(table, column).clock >= 0).any())
+    parts = _parts(table, column)
+    return bool(((parts.clock >= 0) & ~parts.counted & ~parts.bare).any())
 
 
 def is_intraday(table: Table) -> bool:
@@ -282,23 +294,25 @@ def _by_content(table: Table, kind: str, taken: dict[str, int]) -> dict[str, int
     after = taken.get("date", -2) + 1
     if after in free and (_is_clock(table, after) or _is_packed_clock(table, after, len(free))):
         found["time"] = free.pop(free.index(after))
-    for column in free:
-        cells = table.sample(column)
-        coded = kind == "news" or column < after or share_numeric(cells) < 0.5
-        if (
-            cells
-            and coded
-            and np.mean([looks_like_ticker(re.split("[ ,;|]", cell)[0]) for cell in cells]) > 0.9
-        ):
-            if column not in _prose_columns(table) and not _counts_rows(table, column) and not table.headed:
-                found["tickers" if kind == "news" else "ticker"] = free.pop(free.index(column))
-                break
+    # Codes in digits can be told from prices only by standing before the date.
+    coded = [
+        column
+        for column in free
+        if kind == "news" or column < after or share_numeric(table.sample(column)) < 0.5
+    ]
+    if not table.headed and (tickers := [column for column in coded if _holds_tickers(table, column)]):
+        found["tickers" if kind == "news" else "ticker"] = free.pop(free.index(tickers[0]))
     if kind == "news":
         return found | _story_columns(table, [column for column in _prose_columns(table) if column in free])
     numeric = [column for column in numeric_columns(table) if column in free]
     if len(numeric) == 1:
         return found | dict.fromkeys(("close", "value", "rv"), numeric[0])
     return found | _price_columns(table, numeric)
+
+
+def _holds_tickers(table: Table, column: int) -> bool:
+    listed = [all(map(looks_like_ticker, re.split(" *[ ,;|] *", cell))) for cell in table.sample(column)]
+    return sum(listed) > 0.9 * len(listed) and not _counts_rows(table, column)
 
 
 def _is_packed_clock(table: Table, column: int, free: int) -> bool:

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
-from newsvol.importing.draft import Draft
+from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.options import RETURN_UNITS
 from newsvol.importing.recognise import TERM_AND_REGION, is_intraday, numeric_columns
-from newsvol.importing.stamps import ONE_DAY, Stamps, read_days, read_stamps, reject_year_jumps
+from newsvol.importing.stamps import ONE_DAY, Stamps, read_days, read_stamps, reject_year_jumps, require_daily
 from newsvol.importing.tickers import clean_ticker
 
 FACTORS = ("mkt_rf", "smb", "hml", "rmw", "cma", "mom", "rf")
@@ -23,9 +23,7 @@ _LARGEST_IN_DECIMALS, _SMALLEST_IN_PERCENT = 0.02, 0.05
 def clean_factors(draft: Draft) -> pd.DataFrame:
     draft.require(*FACTORS)
     days = read_days(draft)
-    steps = np.diff(np.unique(days[~np.isnat(days)]))
-    if len(steps) > 1 and steps.min() >= 5 * ONE_DAY:
-        raise NewsVolError(f"{draft.table.name} has weekly or monthly factors. Import the daily ones.")
+    require_daily(draft, days)
     read = {name: draft.read(name) for name in FACTORS}
     factors = pd.DataFrame({name: numbers.values for name, numbers in read.items()})
     factors = factors.mask(factors.isin(_NO_FACTOR))
@@ -71,8 +69,7 @@ def clean_trends(draft: Draft) -> pd.DataFrame:
             f"{draft.table.name} has search interest by the hour. Export it by day, week or month."
         )
     labels = _names(draft, "term")
-    draft.rewrite("date", lambda cells: pc.replace_substring_regex(cells, r" - \d{4}-.*", ""))
-    draft.rewrite("value", lambda cells: pc.replace_substring_regex(cells, r"^\s*(<\s*1|1 未満)\s*$", "-1"))
+    draft.rewrite("date", pc.replace_substring_regex(draft.text("date"), r" - \d{4}-.*", ""))
     stamps = read_stamps(draft, months=True)
     values = draft.numbers("value")
     draft.reject(np.isnan(values), "No value")
@@ -83,7 +80,7 @@ def clean_trends(draft: Draft) -> pd.DataFrame:
             "region": draft.labels("region").fillna(named[1]),
             "start": stamps.days,
             "end": _period_ends(draft, stamps),
-            "value": np.where(values == -1, 0.5, values),
+            "value": values,
         }
     )
 
@@ -91,6 +88,8 @@ def clean_trends(draft: Draft) -> pd.DataFrame:
 def _names(draft: Draft, field: str) -> pd.Series:
     """The series or term of each row: from its column, the heading of its values, the options or the file's name."""
     table, given = draft.table, draft.options.name
+    if field == "term":
+        _free_terms(draft)
     owned = [column for column in headings.matches(table.headings, draft.kind, "value") if table.owners]
     free = [column for column in numeric_columns(table) if column not in draft.columns.values()]
     if owned:
@@ -107,7 +106,7 @@ def _names(draft: Draft, field: str) -> pd.Series:
             draft.notes.append(f"Each column has its own name, so '{given}' was not used.")
         draft.stack(field, [(table.headings[column], {"value": column}) for column in free])
     draft.require("value")
-    names = draft.labels(field, _series_name if field == "name" else str.strip)
+    names = draft.labels(field, _series_name if field == "name" else tidy)
     if field in draft.columns and not (given and names.nunique() == 1):
         draft.reject(names.isna(), f"No {field}")
         return names
@@ -122,9 +121,20 @@ def _names(draft: Draft, field: str) -> pd.Series:
     return pd.Series(name if given else _series_name(name), index=names.index, dtype="str")
 
 
+def _free_terms(draft: Draft) -> None:
+    """Where each term has a column, terms such as "stock" or "interest" are not the fields that they seem."""
+    numeric = numeric_columns(draft.table)
+    long = "value" in draft.columns and ("term" in draft.columns or len(numeric) == 1)
+    for name in ("term", "region", "value"):
+        if name in draft.columns and name not in draft.options.columns:
+            exported = TERM_AND_REGION.fullmatch(draft.heading(name))
+            if exported or (not long and draft.columns[name] in numeric):
+                del draft.columns[name]
+
+
 def _series_name(text: str) -> str:
     """An index goes by its name, without the vendor's marks: ^VIX, .VIX and "VIX Index" are VIX."""
-    text = text.strip()
+    text = tidy(text)
     return (
         clean_ticker(text).lstrip("^.") if re.fullmatch(r"[\^.$][A-Z\d]+|[A-Z\d]+ (?i:index)", text) else text
     )

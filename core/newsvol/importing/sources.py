@@ -40,6 +40,7 @@ class Source:
     name: str
     data: bytes
     whole: bool = True
+    packed_with_others: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ class _Unpacker:
     head: int | None
     progress: Progress
     taken: int = 0
+    several: bool = False
 
     def open(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
         if depth > MAX_NESTING:
@@ -120,22 +122,25 @@ class _Unpacker:
             yield from self._zip(name, io.BytesIO(self._read(stream)) if depth else stream, depth)
         elif start[257:] == b"ustar":
             with tarfile.open(fileobj=stream, mode="r:") as archive:
+                self.several = True
                 for member in archive:
                     self._afford(member.size)
                     if member.isfile() and (content := archive.extractfile(member)):
                         yield from self._member(name, member.name, content, depth)
         elif self.head is None or start.startswith((PARQUET, OLD_EXCEL)):
-            yield Source(name, self._read(stream))
+            yield Source(name, self._read(stream), True, self.several)
         else:
-            yield Source(name, stream.read(self.head), whole=not stream.read(1))
+            yield Source(name, stream.read(self.head), not stream.read(1), self.several)
 
     def _zip(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
         with zipfile.ZipFile(stream) as archive:
             self._afford(sum(member.file_size for member in archive.infolist()))
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 stream.seek(0)
-                yield Source(name, self._read(stream))
+                yield Source(name, self._read(stream), True, self.several)
                 return
+            listed = (member for member in archive.namelist() if not member.endswith("/"))
+            self.several |= sum(_is_data(member) and not _is_hidden(member) for member in listed) > 1
             for member in sorted(archive.namelist()):
                 if not member.endswith("/"):
                     with archive.open(member) as content:

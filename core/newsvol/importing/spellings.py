@@ -23,7 +23,7 @@ FIRST_YEAR, LAST_YEAR = 1850, 2100
 _LONGEST_SPELLING = 70
 _NINES = bytes.maketrans(b"012345678", b"999999999")
 
-_NOON = r"(?:\s*(?P<noon>[ap])\.?m\b\.?)"
+_NOON = r"(?:\s*(?P<noon>[ap])\.?m(?:\b\.?|(?=[ecmp][sd]?t\b)))"
 _OFFSET = r"(?:\s*(?:gmt|utc)?\s*(?P<sign>[+-])(?P<east>99?)(?::?(?P<east_minute>99))?(?![9/.-]))?"
 _CLOCKS = [
     re.compile(clock + _OFFSET)

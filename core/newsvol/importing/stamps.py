@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsvol.errors import NewsVolError
 from newsvol.importing import headings
 from newsvol.importing.draft import SLICE_ROWS, Draft
 from newsvol.importing.numbers import read_numbers
@@ -26,6 +27,7 @@ from newsvol.importing.table import TEXT, flags
 
 NO_TIME = np.datetime64("NaT", "s")
 ONE_DAY = np.timedelta64(DAY_SECONDS, "s")
+_AMERICAN_MIDNIGHTS = [hour * 3600 for hour in (4, 5, 7, 8)]
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _MONTH_STARTS = np.arange(f"{FIRST_YEAR}-01", f"{LAST_YEAR + 1}-02", dtype="datetime64[M]").astype(
     "datetime64[s]"
@@ -92,6 +94,13 @@ def read_days(draft: Draft) -> np.ndarray:
     return stamps.days
 
 
+def require_daily(draft: Draft, days: np.ndarray) -> None:
+    """Refuse weekly or monthly rows, whose returns would pass for a day's."""
+    steps = np.diff(np.sort(pd.unique(days[draft.kept])))
+    if len(steps) >= 8 and np.quantile(steps // ONE_DAY, 0.25) >= 6:
+        raise NewsVolError(f"{draft.table.name} has a row a week or month. NewsVol needs daily rows.")
+
+
 def instants_of(stamps: Stamps, timed: np.ndarray, draft: Draft) -> np.ndarray:
     """The UTC instant of each `timed` row, else NaT.
 
@@ -122,6 +131,10 @@ def time_or_date(stamps: Stamps, draft: Draft) -> dict[str, pd.Series]:
     """
     timed = (stamps.parts.clock >= 0) & draft.kept
     midnights = timed & (stamps.parts.clock == 0)
+    # Some feeds write a New York or Californian midnight in UTC.
+    disguised = timed & (stamps.parts.offset == 0) & np.isin(stamps.parts.clock, _AMERICAN_MIDNIGHTS)
+    if draft.kind == "news" and disguised.sum() >= max(10, timed.sum() / 2):
+        midnights |= disguised
     if midnights.any() and midnights.sum() >= min(timed.sum(), max(2, 0.02 * timed.sum())):
         timed &= ~midnights
         draft.notes.append("Rows stamped at midnight are taken to give the day only.")
@@ -175,12 +188,16 @@ def _with_colons(cells: pa.Array) -> pa.Array:
     """Times of day that are bare numbers (930, 093000, 9.30, or a workbook's fraction of a day) as clock times."""
     distinct = cells.dictionary_encode()
     texts = [text.strip() for text in distinct.dictionary.to_pylist()]
-    width = 6 if any(re.fullmatch(r"\d{5,6}", text) for text in texts) else 4
+    longest = max((len(text) for text in texts if text.isdecimal()), default=0)
+    # A bare hour does not say when in that hour, so it leaves the day alone.
+    width = 6 if longest > 4 else 4 if longest > 2 else 0
     fractions = read_numbers(distinct.dictionary, "point").values
     for number, text in enumerate(texts):
-        if re.fullmatch(r"\d{1,6}", text):
+        if width and re.fullmatch(r"\d{1,6}", text):
             texts[number] = ":".join(re.findall("..", text.zfill(width)))
-        elif re.fullmatch(r"\d\d?\.\d\d(\.\d\d)?( Uhr)?", text) and np.nanmax(fractions, initial=1) > 1:
+        elif re.fullmatch(r"\d\d?\.\d\d(\.\d\d)?( Uhr)?", text) and not (
+            fractions[number] < 1 and np.nanmax(fractions) < 1
+        ):
             texts[number] = text.replace(".", ":")
         elif 0 < fractions[number] < 1:
             seconds = round(fractions[number] * DAY_SECONDS)

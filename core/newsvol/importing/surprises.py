@@ -1,12 +1,17 @@
 """Clean rows of earnings and macroeconomic surprises."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsvol.errors import SettingError
 from newsvol.importing import headings
-from newsvol.importing.draft import Draft
+from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.stamps import read_stamps, reject_year_jumps, time_or_date
+from newsvol.importing.table import TEXT
 from newsvol.importing.tickers import clean_ticker
 
 EARNINGS = "EPS"
@@ -17,7 +22,7 @@ def clean_surprises(draft: Draft) -> pd.DataFrame:
     stamps = read_stamps(draft)
     rows = _subjects(draft)
     reject_year_jumps(draft, stamps.days, rows["ticker"].fillna(rows["currency"]).fillna(rows["event"]))
-    actual, expected = draft.numbers("actual"), draft.numbers("expected")
+    actual, expected = _figures(draft, "actual"), _figures(draft, "expected")
     draft.reject(np.isnan(actual), "No actual figure")
     draft.reject(rows["event"].isna(), "No event")
     when = time_or_date(stamps, draft)
@@ -26,6 +31,17 @@ def clean_surprises(draft: Draft) -> pd.DataFrame:
     return rows.assign(
         **when, timing=timing.where(when["time"].isna()), actual=actual, expected=expected, surprise=surprise
     )
+
+
+def _figures(draft: Draft, name: str) -> np.ndarray:
+    """With K, M, B and % multiplied out, whether the figure has the letter or a column of units has."""
+    if "unit" in draft.columns and name in draft.columns:
+        units = draft.text("unit")
+        plain = pc.match_substring_regex(draft.text(name), r"\d$")
+        scaled = pc.and_(plain, pc.is_in(units, pa.array(list("KMBT%"), TEXT)))
+        joined = pc.binary_join_element_wise(draft.text(name), units, pa.scalar("", TEXT))
+        draft.rewrite(name, pc.if_else(scaled, joined, draft.text(name)))
+    return draft.numbers(name)
 
 
 def _subjects(draft: Draft) -> pd.DataFrame:
@@ -39,7 +55,7 @@ def _subjects(draft: Draft) -> pd.DataFrame:
         tickers = draft.labels("ticker", clean_ticker)
         if draft.options.ticker:
             tickers = tickers.fillna(draft.sole_ticker())
-        events = draft.labels("event", lambda text: " ".join(text.split()))
+        events = draft.labels("event", lambda text: tidy(unicodedata.normalize("NFKC", text)))
     elif draft.options.name and not per_share and not by_ticker:
         draft.settle("name", draft.options.name, "options")
         tickers, events = draft.labels("ticker"), draft.labels("event").fillna(draft.options.name)

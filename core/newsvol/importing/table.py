@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -51,7 +52,8 @@ class Table:
     def sample(self, column: int) -> list[str]:
         """Some of a column's filled cells, from all along it."""
         if column not in self._samples:
-            rows = np.unique(np.linspace(0, len(self) - 1, min(len(self), SAMPLE_ROWS)).astype(int))
+            filled = np.flatnonzero(~is_empty(self.columns[column]))
+            rows = filled[:: 1 + len(filled) // SAMPLE_ROWS]
             cells = (cell.strip() for cell in as_text(self.columns[column].take(rows)).to_pylist())
             self._samples[column] = [cell for cell in cells if cell]
         return self._samples[column]
@@ -92,6 +94,10 @@ class Table:
 
 
 def as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_floating(cells.type):
+        # Whole numbers, such as milliseconds since 1970, must not come out as 1.7e+12.
+        with suppress(pa.ArrowInvalid):
+            cells = cells.cast(pa.int64())
     return cells.cast(TEXT).fill_null("")
 
 
@@ -149,7 +155,7 @@ def find_header(top: list[list[str]], named: Collection[str]) -> Header:
     for row in rows[main + 1 : last + 1]:
         if headings.field_named(row[0], "prices") == "date":
             names[0] = row[0]
-    owners = _owners(names, rows[main + 1 : last + 1] + rows[max(0, main - 3) : main][::-1])
+    owners = _owners(names, rows[main + 1 : last + 1] + rows[:main][::-1])
     if owners and all(owners[1:]) and not all(names[1:]):
         names = names[:1] + _spread(names[1:])
     width = len(top[main]) if not owners else width
@@ -173,8 +179,7 @@ def _heading_row(
         wide_enough = filled[number] + (not row[0]) >= max(min(2, usual), usual / 2)
         if not dated[number] and stands_over_data and wide_enough:
             known = [cell for cell in row if headings.is_known(cell) or headings.key(cell) in given]
-            # Without dates the data are words, and many a word is also a heading.
-            if known and (dated.any() or len(known) > 1 or _heads_words(row, given)):
+            if known and (dated.any() or _heads_words(row, given, opening=not filled[:number].any())):
                 scores[number] = (len(known), filled[number], -number)
     if scores:
         return max(scores, key=scores.__getitem__)
@@ -184,11 +189,20 @@ def _heading_row(
     return None
 
 
-def _heads_words(row: list[str], given: set[str]) -> bool:
-    fields = {headings.field_named(cell, kind) for cell in row[:1] for kind in ("wordlist", "prices")}
-    return bool(given & set(map(headings.key, row))) or (
-        ("word" in fields and headings.key(row[0]) != "term")
-        or (len(row) > 1 and bool(fields & {"date", "ticker"}))
+def _heads_words(row: list[str], given: set[str], opening: bool) -> bool:
+    """Whether a row heads a table without dates. Its data may be words, and many a word is also a heading."""
+    cells = [cell for cell in row if cell]
+    categories = [headings.key(cell) in headings.meanings("categories") for cell in cells]
+    if given & set(map(headings.key, cells)):
+        return True
+    if any(re.fullmatch(r"[-+\d.,]+", cell) for cell in cells[1:]) and not opening:
+        return False
+    if all(categories) or headings.matches(cells, "wordlist", "word"):
+        return opening or len(cells) > 2 or (len(cells) == 2 and categories != [False, True])
+    return (
+        len(cells) > 1
+        and not any(categories)
+        and any(headings.matches(cells, "prices", name) for name in ("date", "ticker"))
     )
 
 

@@ -42,10 +42,10 @@ def looks_like_ticker(text: str) -> bool:
     return _TICKER.fullmatch(text.strip()) is not None
 
 
-def ticker_in_name(name: str, one_of_many: bool) -> str | None:
-    """The ticker that a file's name plainly is. Among many files, lower case and a tail such as _daily pass too."""
+def ticker_in_name(name: str, loosely: bool) -> str | None:
+    """The ticker that a file's name plainly is. Taken `loosely`, it may be in lower case or have a tail."""
     text = stem(name)
-    if one_of_many or text.lower().endswith(".us"):
+    if loosely or text.lower().endswith(".us"):
         text = re.split(r"[_ ]", text)[0].upper()
     dated = re.fullmatch(r"(19|20)\d\d(\d\d)?|0\d{4,}", text)
     return (
