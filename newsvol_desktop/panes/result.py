@@ -1,12 +1,18 @@
 """A run as it is shown: the verdict, the key figures, and tabs that each study extends."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from newsvol.store import rows
+from newsvol.store.runs import RunRecord
+from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.result import Figure
 from newsvol.studies.runs import Run
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.widgets.funnel import FunnelView
+from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.widgets.parts import (
     ElidedLabel,
     Part,
@@ -16,7 +22,6 @@ from newsvol_desktop.widgets.parts import (
     label,
     row,
     scrolled,
-    set_tone,
 )
 from newsvol_desktop.workspace import Workspace
 
@@ -28,28 +33,46 @@ class ResultView(QWidget):
         super().__init__()
         self.run = run
         record, result = run.record, run.result
-        badge = label(run_words.outcome(record), "badge")
-        set_tone(badge, "positive" if result.news_helped else "")
-        origin = ElidedLabel(
-            f"Run {record.id} · {run_words.finished(record)} · {run_words.duration(record)}", "small"
-        )
         self.verdict = label(result.verdict, "verdict", wrap=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        figures = row()
+        figures = row(spacing=6)
         for figure in result.figures:
-            figures.addWidget(_card(figure), 1)
-        self.tabs = QTabWidget()
+            widest = max(
+                map(self.fontMetrics().horizontalAdvance, (figure.label, figure.value, figure.beside))
+            )
+            figures.addWidget(_card(figure), widest + 20)
         notes = [label(note, "muted", wrap=True) for note in result.notes]
         heading: list[Part] = [10, label("Notes", "heading")] if notes else []
-        account = scrolled(column(FunnelView(result.funnel), *heading, *notes, None, margins=(0, 12, 8, 0)))
-        self.tabs.addTab(account, "Funnel")
-        self.corner = row(spacing=12, margins=(0, 0, 0, 3))
+        self.account = column(FunnelView(result.funnel), *heading, *notes, 10)
+        self.tabs = QTabWidget()
+        page = scrolled(column(self.account, None, margins=(0, 12, 8, 0)))
+        self.tabs.addTab(page, "Funnel")
+        origin = label(f"Run {record.id} · {run_words.duration(record)}", "small")
+        origin.setToolTip(f"Finished {run_words.finished(record)}")
+        self.corner = row(origin, spacing=12, margins=(0, 0, 0, 3))
         if notes:
             count = f"{len(notes)} note{'s' * (len(notes) > 1)}"
-            self.corner.addWidget(button(count, lambda: self.tabs.setCurrentWidget(account), "link"))
+            self.corner.addWidget(button(count, lambda: self.tabs.setCurrentWidget(page), "link"))
         self.tabs.setCornerWidget(frame(self.corner))
-        top = row(badge, origin, grow=origin)
-        self.setLayout(column(top, self.verdict, figures, self.tabs, spacing=6, grow=self.tabs))
+        self.setLayout(column(self.verdict, 4, figures, self.tabs, spacing=4, grow=self.tabs))
+
+
+class DataChanged(Message):
+    """Says so if the project no longer holds the data that a run was made on."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+
+    def check(self, record: RunRecord | None) -> None:
+        self.clear()
+        self._workspace.forget(self)
+        if record and (project := self._workspace.project):
+            work = partial(rows.fingerprint, project, STUDIES[record.study].kinds)
+            text = "The project's data has changed since this run."
+            self._workspace.read(
+                self, work, lambda now: self.say(text * (now != record.fingerprint), "warning")
+            )
 
 
 def _card(figure: Figure) -> QWidget:
@@ -58,4 +81,4 @@ def _card(figure: Figure) -> QWidget:
         ElidedLabel(figure.value, "figure"),
         ElidedLabel(figure.beside, "small"),
     )
-    return frame(column(*lines, spacing=0, margins=(10, 6, 6, 6)), "card")
+    return frame(column(*lines, spacing=0, margins=(10, 6, 4, 6)), "card")

@@ -5,12 +5,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from newsvol.store.runs import RunRecord
 
-_OUTCOMES = {True: "News helped", False: "News did not help", None: "No test of news"}
-
-
-def outcome(record: "RunRecord") -> str:
-    return _OUTCOMES[record.summary["news_helped"]]
-
 
 def finished(record: "RunRecord") -> str:
     """In the user's own time zone."""
@@ -22,4 +16,5 @@ def duration(record: "RunRecord") -> str:
 
 
 def tickers(record: "RunRecord") -> str:
-    return ", ".join(record.settings["tickers"]) or "All tickers"
+    named = record.settings["tickers"]
+    return f"{len(named)} tickers" if len(named) > 3 else ", ".join(named) or "All tickers"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from PySide6.QtWidgets import QStackedLayout
 
-from newsvol.store import rows, runs
+from newsvol.store import runs
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
@@ -16,6 +16,7 @@ from newsvol.studies.runs import load_run, write_run
 from newsvol.studies.settings import FormField
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
+from newsvol_desktop.panes.result import DataChanged
 from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.message import EmptyState, Message
 from newsvol_desktop.widgets.parts import PAGE_MARGINS, button, column, frame, label, row, split
@@ -30,7 +31,7 @@ class RunsPane(Pane):
         self.list.title.setProperty("role", "title")
         self.settings, self.origin = (TableView(workspace, filterable=False) for _ in range(2))
         self.verdict, self.message = label(role="verdict", wrap=True), Message(closable=True)
-        self.data_changed = Message()
+        self.data_changed = DataChanged(workspace)
         self.open = button("Open", self._open, "primary")
         self.export = button("Export…", self._export, icon="export")
         self.delete = button("Delete…", self._delete)
@@ -57,15 +58,7 @@ class RunsPane(Pane):
         self.verdict.setText(record.summary["verdict"])
         self.settings.set_table(_settings(record))
         self.origin.set_table(_origin(record))
-        self.data_changed.clear()
-
-        def compare(fingerprint: str) -> None:
-            if fingerprint != record.fingerprint:
-                self.data_changed.say("The project's data has changed since this run.", "warning")
-
-        self.workspace.read(
-            self, partial(rows.fingerprint, self.project, STUDIES[record.study].kinds), compare
-        )
+        self.data_changed.check(record)
 
     def _open(self) -> None:
         self.workspace.go(self._chosen.study, self._chosen)
@@ -115,7 +108,6 @@ def _listing(records: list[RunRecord]) -> Table:
             "finished": record.finished.astimezone().replace(tzinfo=None),
             "seconds": record.seconds,
             "tickers": run_words.tickers(record),
-            "outcome": run_words.outcome(record),
             "verdict": record.summary["verdict"],
         }
         for record in records
@@ -143,4 +135,4 @@ def _in_words(field: FormField, value: Any) -> str:
 
 def _origin(record: RunRecord) -> Table:
     lines = [("Data fingerprint", record.fingerprint), *record.versions.items()]
-    return Table("Data and versions", pd.DataFrame(lines, columns=["part", "version"]))
+    return Table("Data and versions", pd.DataFrame(lines, columns=["item", "value"]))

@@ -1,5 +1,6 @@
 """The pane of any study: its settings and earlier runs on the left, a run on the right."""
 
+import datetime
 from collections.abc import Callable
 from functools import partial
 
@@ -9,13 +10,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from newsvol.errors import SettingError
 from newsvol.jobs.runner import Job
+from newsvol.store import rows
+from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.runs import Run, load_run, needs_met, run_study
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Need, Study
+from newsvol_desktop import theme
+from newsvol_desktop.background import describe
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
-from newsvol_desktop.panes.result import ResultView
+from newsvol_desktop.panes.result import DataChanged, ResultView
 from newsvol_desktop.widgets.form import SettingsForm
 from newsvol_desktop.widgets.message import EmptyState, Message
 from newsvol_desktop.widgets.parts import (
@@ -32,6 +37,7 @@ from newsvol_desktop.widgets.parts import (
 from newsvol_desktop.workspace import Workspace
 
 SETTINGS_WIDTH = 232
+RUNS_IN_VIEW = 3
 _RECORD = Qt.ItemDataRole.UserRole
 
 
@@ -46,27 +52,30 @@ class StudyPane(Pane):
         self.view: ResultView | None = None
         self._job: Job | None = None
         self._missing: list[str] = []
-        self._begun = False
+        self._begun = self._loading = False
         self.form = SettingsForm(study.settings)
         self.run_button = button("Run", self.run, "primary")
         self.run_button.setToolTip("Run the study (Ctrl+R)")
         self.needs = label(role="small", wrap=True)
         self.history = QListWidget()
         self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.history.setFixedHeight(104)
+        self.history.setFont(theme.small_font())
         self._earlier = frame(
             column(frame(role="rule"), label("Earlier runs", "heading"), self.history, spacing=6)
         )
         self.message = Message(closable=True)
         self.outdated = Message(button("Restore its settings", self._restore, "link"))
+        self.data_changed = DataChanged(workspace)
         self._import = button("Import data…", partial(workspace.go, "import"), "primary")
         self._start = button("Run the study", self.run, "primary")
         self.empty = EmptyState(study.name, "", "", self._import, self._start)
-        self._stage = column(self.message, self.outdated, self.empty, margins=PAGE_MARGINS, grow=self.empty)
+        messages = (self.message, self.outdated, self.data_changed)
+        self._stage = column(*messages, self.empty, margins=PAGE_MARGINS, grow=self.empty)
         self.setLayout(column(split(self._settings(), frame(self._stage), (SETTINGS_WIDTH, 900))))
         self.form.changed.connect(self._compare)
         self.history.itemClicked.connect(self._open_item)
         self.history.itemActivated.connect(self._open_item)
+        workspace.changed.connect(self._check_shown)
         workspace.jobs.ended.connect(self._release)
         QShortcut(QKeySequence("Ctrl+R"), self, self.run_button.click)
         self._draw_state()
@@ -75,16 +84,18 @@ class StudyPane(Pane):
         contents = self.workspace.contents
         self.form.suggest(contents.names | {"tickers": contents.tickers})
         self.workspace.read(self, partial(needs_met, self.project, self.study), self._show_needs, key="needs")
+        self.workspace.read(self, partial(_news_span, self.project), self.form.open_calendars_at, key="span")
         records = [record for record in contents.runs if record.study == self.study.name]
         self.history.clear()
         for record in records:
-            item = QListWidgetItem(f"{record.id}.  {run_words.outcome(record)} · {run_words.tickers(record)}")
+            item = QListWidgetItem(
+                f"Run {record.id} · {run_words.tickers(record)}\n{record.summary['verdict']}"
+            )
             item.setData(_RECORD, record)
             item.setToolTip(as_tip(f"{run_words.finished(record)}\n{record.summary['verdict']}"))
             self.history.addItem(item)
         self._earlier.setVisible(bool(records))
-        if self.view and self.view.run.record not in records:
-            self._show(None)
+        self.history.setFixedHeight(min(len(records), RUNS_IN_VIEW) * max(self.history.sizeHintForRow(0), 0))
         if records and not self._begun:
             self.receive(records[0])
         self._begun = True
@@ -92,17 +103,21 @@ class StudyPane(Pane):
 
     def receive(self, parcel: RunRecord) -> None:
         """Open an earlier run, and put its settings in the form."""
+        self._loading = True
         self.form.set_values(parcel.settings)
         work = partial(load_run, self.project, parcel.id)
-        self.workspace.read(self, work, self._show, self.message.show_error, key="run")
+        self.workspace.read(self, work, self._show, self._fail_to_load, key="run")
 
     def run(self) -> None:
         if (settings := self.form.checked_settings()) is None:
             return
         self.message.clear()
         self.workspace.forget(self, "run")
+        self._loading = False
         work = partial(run_study, self.project, self.study, settings)
-        self._job = self.workspace.submit(self, self.study.title, work, self._finish, self._fail, writes=True)
+        self._job = self.workspace.submit(
+            self, self.study.title, work, self._finish, partial(self._fail, settings), writes=True
+        )
         self._job_settings = settings
         self._draw_state()
 
@@ -118,7 +133,7 @@ class StudyPane(Pane):
         self._missing = [need.label.lower() for need in met if need.required and not met[need]]
         groups = {
             "Needs": [need.label for need in met if need.required and not met[need]],
-            "Has": [need.label for need in met if met[need]],
+            "Uses": [need.label for need in met if met[need]],
             "Can also use": [need.label for need in met if not need.required and not met[need]],
         }
         self.needs.setText(
@@ -141,11 +156,17 @@ class StudyPane(Pane):
                 "It is under Earlier runs."
             )
 
-    def _fail(self, error: BaseException) -> None:
-        if isinstance(error, SettingError):
+    def _fail(self, settings: Settings, error: BaseException) -> None:
+        if not self._matches_form(settings):
+            self.message.say(f"A run with earlier settings failed. {describe(error)}", "error")
+        elif isinstance(error, SettingError):
             self.form.show_error(error)
         else:
             self.message.show_error(error)
+
+    def _fail_to_load(self, error: BaseException) -> None:
+        self._show(None)
+        self.message.show_error(error)
 
     def _release(self, job: Job) -> None:
         if job is self._job:
@@ -170,8 +191,15 @@ class StudyPane(Pane):
         if self.view:
             self.view.tabs.setCurrentIndex(tab)
             self._stage.addWidget(self.view, 1)
+        self._loading = False
+        self.data_changed.check(run.record if run else None)
         self._mark_shown()
         self._compare()
+
+    def _check_shown(self) -> None:
+        if self.view and self.view.run.record not in self.workspace.contents.runs:
+            self._show(None)
+        self.data_changed.check(self.view.run.record if self.view else None)
 
     def _mark_shown(self) -> None:
         records = [self.history.item(position).data(_RECORD) for position in range(self.history.count())]
@@ -189,7 +217,7 @@ class StudyPane(Pane):
         running = self._job is not None and self._matches_form(self._job_settings)
         self.run_button.setText("Running…" if running else "Run")
         self.run_button.setEnabled(not running and not self._missing)
-        self.empty.setVisible(self.view is None)
+        self.empty.setVisible(self.view is None and not self._loading)
         self._import.setVisible(bool(self._missing))
         self._start.setVisible(not self._missing and self._job is None)
         if self._missing:
@@ -200,3 +228,9 @@ class StudyPane(Pane):
             self.empty.say(
                 self.study.question, "The default settings are a sound first run. Every run is kept."
             )
+
+
+def _news_span(project: Project) -> dict[str, datetime.date]:
+    coverage = rows.coverage(project)
+    months = coverage.loc[coverage["kind"] == "news", "month"]
+    return {"start": months.min().date(), "end": months.max().date()} if len(months) else {}

@@ -7,13 +7,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from newsvol_desktop import theme
 from newsvol_desktop.plots.traces import DAY
 
 AXIS_WIDTH = 58
-_PIXELS_PER_TICK = 26
+_PIXELS_PER_TICK = 24
 _PIXELS_PER_DATE = 72
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -46,8 +47,8 @@ class DayAxis(pg.AxisItem):
 class ValueAxis(pg.AxisItem):
     """When `logarithmic`, positions are base-10 logarithms and labels are the values themselves."""
 
-    def __init__(self, side: str = "left") -> None:
-        super().__init__(side)
+    def __init__(self) -> None:
+        super().__init__("left")
         self.enableAutoSIPrefix(False)
         self.describe("", "")
 
@@ -56,8 +57,12 @@ class ValueAxis(pg.AxisItem):
         self._percent, self._whole = specification.endswith("%"), specification.endswith((".0f", "d"))
         self.setLabel(html.escape(unit))
 
+    def boundingRect(self) -> QRectF:
+        # A label that reaches beyond this is not drawn, which would lose those at either end.
+        return super().boundingRect().adjusted(0, -8, 0, 8)
+
     def tickValues(self, low: float, high: float, size: float) -> Ticks:
-        room = max(size / (_PIXELS_PER_TICK if self.orientation == "left" else _PIXELS_PER_DATE), 2)
+        room = max(size / _PIXELS_PER_TICK, 2.2)
         if not self.logarithmic:
             return [(1, _round_numbers(low, high, room, 1 if self._whole else 0))]
         if high - low < 1:
@@ -82,7 +87,6 @@ def style_axis(axis: Any, *, grid: bool) -> None:
     axis.setTextPen(QColor(colours.muted))
     axis.label.setFont(theme.small_font())
     axis.setStyle(tickFont=theme.small_font(), tickLength=0 if grid else 4, tickAlpha=255, maxTickLevel=0)
-    axis.setStyle(hideOverlappingLabels=False if axis.orientation == "left" else 8)
     axis.setGrid(255 if grid else False)
     axis.setZValue(-1000)
 

@@ -11,7 +11,8 @@ from newsvol_desktop import theme
 from newsvol_desktop.plots.axes import AXIS_WIDTH, DayAxis, ValueAxis, style_axis
 from newsvol_desktop.plots.traces import DAY, Band, Bars, Line, Panel, Trace, points
 
-BAND_TINT = 0.16
+BAND_TINT = 0.15
+LINE_WIDTH = 1.4
 # Smoothing more points than this makes panning stutter.
 MOST_SMOOTHED = 2500
 
@@ -75,7 +76,11 @@ class PanelItem(pg.PlotItem):
         self._drawn.append((seconds[known], low[known], high[known]))
         colour = colour_of(trace)
         if isinstance(trace, Line):
-            item = pg.PlotCurveItem(seconds, high, pen=pg.mkPen(colour), connect="finite")
+            thin = trace.colour is None or len(seconds) > MOST_SMOOTHED
+            width = 1 if thin else LINE_WIDTH
+            item = pg.PlotCurveItem(seconds, high, pen=pg.mkPen(colour, width=width), connect="finite")
+            # A wide pen is slow along one path, but not over separate segments.
+            item.setSegmentedLineMode("on")
             self._curves.append(item)
             # What happened lies beneath the forecasts, and the first of those on top.
             item.setZValue(0 if trace.colour is None else 1 / (1 + trace.colour))

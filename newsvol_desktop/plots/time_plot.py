@@ -81,10 +81,11 @@ class TimePlot(Canvas):
         for item, panel in zip(self.items, self.panels, strict=True):
             shown = [trace for trace in panel.traces if self.is_shown(trace)]
             item.draw(panel, shown, log=self.log_button.isChecked(), dated=item is self.items[-1])
-        keys = {
-            t.name: Key(t.name, colour_of(t), not isinstance(t, Line), self.is_shown(t))
-            for t in self._traces()
-        }
+        # A trace that has a panel to itself is named by the axis.
+        named = [
+            t for panel in self.panels for t in panel.traces if (t.name, 1) != (panel.unit, len(panel.traces))
+        ]
+        keys = {t.name: Key(t.name, colour_of(t), not isinstance(t, Line), self.is_shown(t)) for t in named}
         self.legend.set_keys(list(keys.values()))
         self.select(self.selected)
 

@@ -1,5 +1,6 @@
 """The controls of a form. Each holds what was typed, and leaves its judgement to the settings."""
 
+import datetime
 from collections.abc import Mapping
 from typing import Any
 
@@ -90,7 +91,7 @@ class DateEntry(Entry):
 
     def __init__(self, blank: str = "") -> None:
         super().__init__(blank)
-        self.near = QDate.currentDate()
+        self.near = datetime.date.today()
         self.addAction(theme.icon("calendar"), _TRAILING).triggered.connect(self._offer)
 
     def _offer(self) -> None:
@@ -99,7 +100,7 @@ class DateEntry(Entry):
         for day in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
             calendar.setWeekdayTextFormat(day, QTextCharFormat())
         typed = QDate.fromString(self.value(), Qt.DateFormat.ISODate)
-        calendar.setSelectedDate(typed if typed.isValid() else self.near)
+        calendar.setSelectedDate(typed if typed.isValid() else QDate(*self.near.timetuple()[:3]))
         popup = self._drop_down(calendar)
 
         def pick(day: QDate) -> None:
@@ -153,6 +154,7 @@ class NamesEntry(NameEntry):
 
     def set_value(self, value: Any) -> None:
         self.setText(", ".join(value))
+        self.setCursorPosition(0)
 
     def _prepare(self, item: QListWidgetItem) -> None:
         # A click anywhere on the line ticks it, so the box must not answer to clicks too.

@@ -1,5 +1,6 @@
 """The form of any `Settings`, made from its declaration."""
 
+import datetime
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -137,6 +138,11 @@ class SettingsForm(QWidget):
         for field in self.fields.values():
             if (source := field.described.setting.suggest) and isinstance(field.control, NameEntry):
                 field.control.options = {name: name for name in names.get(source, ())}
+
+    def open_calendars_at(self, days: Mapping[str, datetime.date]) -> None:
+        for key, day in days.items():
+            if isinstance(control := self.fields[key].control, DateEntry):
+                control.near = day
 
     def show_error(self, error: SettingError) -> None:
         if (field := self.fields.get(error.field)) is None:

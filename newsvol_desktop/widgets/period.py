@@ -2,7 +2,7 @@
 
 import datetime
 
-from PySide6.QtCore import QDate, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from newsvol_desktop.widgets.controls import DateEntry
@@ -22,7 +22,7 @@ class PeriodEntry(QWidget):
         self.end: Day = None
         self.entries = [DateEntry(day.isoformat()) for day in (first, last)]
         for entry, day, name in zip(self.entries, (first, last), ("From", "To"), strict=True):
-            entry.near = QDate(day.year, day.month, day.day)
+            entry.near = day
             entry.setAccessibleName(name)
             entry.setFixedWidth(116)
             entry.editingFinished.connect(self._read)

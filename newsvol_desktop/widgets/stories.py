@@ -103,10 +103,10 @@ class StoriesPanel(QFrame):
         self._markup = markup
         self.text.document().setDefaultStyleSheet(
             f"p {{ margin: 0; white-space: pre-wrap; }}"
-            f".about {{ color: {colours.muted}; font-size: 11px; margin-bottom: 2px; }}"
+            f".about {{ color: {colours.muted}; font-size: 11px; margin: 2px 0; }}"
             f".body {{ color: {colours.muted}; margin-top: 3px; }}"
-            f".remark {{ color: {colours.warning}; font-style: normal; }}"
-            f".gap {{ font-size: 10px; }}"
+            f".remark {{ color: {colours.warning}; font-size: 11px; margin-top: 2px; }}"
+            f"hr {{ background-color: {colours.border}; }}"
             f".positive {{ color: {colours.positive}; background-color: {colours.positive_tint}; }}"
             f".negative {{ color: {colours.negative}; background-color: {colours.negative_tint};"
             f" text-decoration: underline; }}"
@@ -134,18 +134,26 @@ def _as_markup(news: "pd.DataFrame", words: "WordList", length: int) -> str:
             '<span class="negative">negative</span> '
             f"words, after negation, from the list '{html.escape(words.name)}'.</p>"
         )
-    return '<p class="gap">&nbsp;</p>'.join(stories)
+    return "<hr>".join(stories)
 
 
 def _story(story: Any, words: "WordList", length: int) -> str:
     when = f"{story.time:%d %b %Y, %H:%M} UTC" if story.time else f"{story.date:%d %b %Y}"
     tickers = story.tickers.split()
     named = " ".join(tickers[:MOST_TICKERS]) + ("…" if len(tickers) > MOST_TICKERS else "")
-    about = " · ".join(part for part in (when, named, story.source, story.topic) if part)
     remark = html.escape(getattr(story, "remark", ""))
-    about = html.escape(about) + (f' · <i class="remark">{remark}</i>' if remark else "")
-    markup = f'<p class="about">{about}</p><p>{_marked(story.headline, words, length)}</p>'
-    return markup + (f'<p class="body">{_marked(story.body, words, length)}</p>' if story.body else "")
+    lines = [
+        ("about", _listed(when, named)),
+        ("headline", _marked(story.headline, words, length)),
+        ("body", _marked(story.body, words, length)),
+        ("about", _listed(story.source, story.topic)),
+        ("remark", remark),
+    ]
+    return "".join(f'<p class="{role}">{markup}</p>' for role, markup in lines if markup)
+
+
+def _listed(*parts: str) -> str:
+    return html.escape(" · ".join(filter(None, parts)))
 
 
 def _marked(text: str, words: "WordList", length: int) -> str:

@@ -21,15 +21,17 @@ from newsvol_desktop.widgets.table_model import (
     arrange,
     as_clipboard_text,
     as_read,
-    is_number,
+    on_two_lines,
 )
 from newsvol_desktop.workspace import Workspace
 
 ROW_HEIGHT = 24
-CELL_PADDING = 20
+CELL_PADDING = 19
+SCROLL_BAR = 10
+SORT_ARROW = 8
 WIDEST_COLUMN = 420
 NARROWEST_PROSE = 170
-ROWS_MEASURED = 40
+ROWS_MEASURED = 30
 
 
 class TableView(QWidget):
@@ -47,7 +49,8 @@ class TableView(QWidget):
         super().__init__()
         self._workspace = workspace
         self.model = TableModel()
-        self._widths: list[int] = []
+        self._needs = np.zeros((3, 0))
+        self._most_rows = 0
         self.title = ElidedLabel(role="heading")
         self._count, self._note = label(role="small"), label(role="small", wrap=True)
         self._note.hide()
@@ -81,7 +84,6 @@ class TableView(QWidget):
         self._note.setText(table.note)
         self._note.setVisible(bool(table.note))
         self._show(table, None, np.arange(len(table.frame)))
-        self._measure_columns()
         if not alike:
             self.filter.clear()
         if sorting or self.filter.text():
@@ -93,8 +95,8 @@ class TableView(QWidget):
 
     def fit_rows(self, most: int) -> None:
         """Be just tall enough for the rows, or for `most` of them."""
-        rows = min(max(len(self.table.frame), 1), most)
-        self.grid.setFixedHeight(rows * ROW_HEIGHT + self.grid.horizontalHeader().sizeHint().height() + 12)
+        self._most_rows = most
+        self._share_width()
 
     def copy(self) -> None:
         """Copy the selected rows, or with none selected all that are shown."""
@@ -166,7 +168,10 @@ class TableView(QWidget):
         self._workspace.read(self, work, partial(self._show, self.table, sorting))
 
     def _show(self, table: Table, sorting: Sorting, rows: np.ndarray) -> None:
+        fresh = table is not self.table
         self.model.show(table, rows, sorting)
+        if fresh:
+            self._measure_columns()
         self.empty.setVisible(not len(rows))
         total = len(table.frame)
         shown = f"{len(rows):,} of " if len(rows) < total else ""
@@ -174,32 +179,44 @@ class TableView(QWidget):
         self._share_width()
 
     def _measure_columns(self) -> None:
-        cells, headings = QFontMetrics(theme.figures_font()), self.fontMetrics()
+        """For each column, the width that its cells need and that of its heading on one line and on two."""
+        cells, small = QFontMetrics(theme.figures_font()), theme.small_font()
+        small.setBold(True)
         count = self.model.rowCount()
         rows = np.linspace(0, count - 1, min(count, ROWS_MEASURED), dtype=int)
-        self._widths = []
+        self._needs = np.zeros((3, self.model.columnCount()))
         for position, name in enumerate(self.table.frame.columns):
-            widths = [cells.horizontalAdvance(self.model.text(at, position)[:120]) for at in rows]
-            heading = headings.horizontalAdvance(self.table.column(name).label) + 4
-            self._widths.append(min(max([heading, *widths]) + CELL_PADDING, WIDEST_COLUMN))
-        self._share_width()
+            heading = self.table.column(name).label
+            texts = [self.model.text(at, position)[:120] for at in rows]
+            self._needs[0, position] = max(map(cells.horizontalAdvance, texts), default=0)
+            self._needs[1:, position] = [
+                QFontMetrics(small).size(0, text).width() + SORT_ARROW
+                for text in (heading, on_two_lines(heading))
+            ]
+        self._needs = np.minimum(self._needs + CELL_PADDING, WIDEST_COLUMN)
 
     def _share_width(self) -> None:
-        """Columns of prose give up what is lacking. What is spare goes to the longest, or to all alike."""
-        if not self._widths or len(self._widths) != self.model.columnCount():
-            return
-        widths = np.array(self._widths, float)
-        spare = self.width() - 14 - widths.sum()
-        prose = np.maximum(widths - NARROWEST_PROSE, 0) * [
-            not is_number(c) for _, c in self.table.frame.items()
-        ]
+        """Headings, then prose, give up what is lacking. Long prose gets most of what is spare."""
+        room = self.width() - 2 - SCROLL_BAR
+        cells, one_line, two_lines = self._needs
+        cramped = np.maximum(cells, one_line).sum() > room
+        widths = np.maximum(cells, two_lines if cramped else one_line)
+        self.model.two_lines = bool((widths < one_line).any())
+        prose = np.maximum(widths - NARROWEST_PROSE, 0) * ~self.model.numeric
+        spare = room - widths.sum()
         if spare < 0 and prose.any():
-            widths -= prose * min(1, -spare / prose.sum())
+            widths += prose * max(spare / prose.sum(), -1)
         elif spare > 0:
-            shares = widths == WIDEST_COLUMN if WIDEST_COLUMN in widths else np.ones(len(widths))
-            widths += spare * shares / shares.sum()
+            shares = np.where(widths == WIDEST_COLUMN, 10, 1)
+            widths += spare * shares / max(shares.sum(), 1)
         for position, width in enumerate(widths):
             self.grid.setColumnWidth(position, int(width))
+        header = self.grid.horizontalHeader()
+        header.setFixedHeight(ROW_HEIGHT + (16 if self.model.two_lines else 2))
+        if self._most_rows:
+            rows = min(max(len(self.table.frame), 1), self._most_rows)
+            below = SCROLL_BAR * (widths.sum() > room + 1)
+            self.grid.setFixedHeight(header.height() + rows * ROW_HEIGHT + 2 + below)
 
     def _copy_cell(self) -> None:
         if (index := self.grid.currentIndex()).isValid():

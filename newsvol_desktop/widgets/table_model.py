@@ -41,6 +41,13 @@ def cell_text(value: Any, specification: str, words: dict[str, str]) -> str:
     return str(value)
 
 
+def on_two_lines(heading: str) -> str:
+    """Broken at the space nearest its middle."""
+    spaces = [position for position, sign in enumerate(heading) if sign == " "]
+    at = min(spaces, key=lambda position: abs(2 * position - len(heading)), default=0)
+    return f"{heading[:at]}\n{heading[at + 1 :]}" if at else heading
+
+
 def is_number(cells: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
 
@@ -103,6 +110,7 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
+        self.two_lines = False
         self.show(Table("", pd.DataFrame()), np.arange(0), None)
 
     def show(self, table: Table, rows: np.ndarray, sorting: Sorting) -> None:
@@ -110,7 +118,8 @@ class TableModel(QAbstractTableModel):
         self.table, self.rows, self.sorting = table, rows, sorting
         self._cells = [cells.array for _, cells in table.frame.items()]
         self._columns = [table.column(name) for name in table.frame.columns]
-        self._alignments = [_RIGHT if is_number(cells) else _LEFT for _, cells in table.frame.items()]
+        self.numeric = np.array([is_number(cells) for _, cells in table.frame.items()], bool)
+        self._alignments = [_RIGHT if numeric else _LEFT for numeric in self.numeric]
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -136,7 +145,8 @@ class TableModel(QAbstractTableModel):
             arrow = (
                 " ↓" if self.sorting == (section, True) else " ↑" if self.sorting == (section, False) else ""
             )
-            return self._columns[section].label + arrow
+            heading = self._columns[section].label
+            return (on_two_lines(heading) if self.two_lines else heading) + arrow
         if role == _ALIGNMENT and orientation == Qt.Orientation.Horizontal:
             return self._alignments[section]
         return None

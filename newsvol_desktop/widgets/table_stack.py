@@ -8,7 +8,7 @@ from newsvol_desktop.widgets.parts import column
 from newsvol_desktop.widgets.table import TableView
 from newsvol_desktop.workspace import Workspace
 
-MOST_ROWS = 14
+MOST_ROWS = 13
 
 
 class TableStack(QWidget):

@@ -10,8 +10,11 @@ import pytest
 from PySide6.QtCore import QEvent
 
 from newsvol.demo import simulate
+from newsvol.jobs.progress import Progress
 from newsvol.store import imports
 from newsvol.store.project import Project
+from newsvol.studies.runs import run_study
+from newsvol.studies.volatility import STUDY
 from newsvol_desktop import app
 from newsvol_desktop.driver import Driver
 from newsvol_desktop.preferences import Preferences
@@ -89,3 +92,16 @@ def project(small_market, tmp_path):
 def answer_dialog(monkeypatch):
     """Call it with the paths that the user picks in the next file dialogs."""
     return lambda *paths: monkeypatch.setattr(dialogs, "_chosen", lambda _: [Path(path) for path in paths])
+
+
+@pytest.fixture(scope="session")
+def market_with_run(small_market, tmp_path_factory):
+    project = Project.open(shutil.copy(small_market.path, tmp_path_factory.mktemp("run")))
+    run_study(project, STUDY, STUDY.settings.parse({"horizons": "1,5", "refit_every": 63}), Progress())
+    return project
+
+
+@pytest.fixture
+def studied(market_with_run, tmp_path):
+    """The same project with one finished volatility run, at two horizons."""
+    return Project.open(shutil.copy(market_with_run.path, tmp_path / "studied.newsvol"))

@@ -14,7 +14,7 @@ from newsvol_desktop.widgets.period import PeriodEntry
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
-PLOT_HEIGHT = 330
+PLOT_HEIGHT = 350
 
 
 class AccuracyTab(Tab):
@@ -28,8 +28,8 @@ class AccuracyTab(Tab):
         self.loss.set_value("qlike")
         self.plot.toolbar.insertWidget(1, self.loss)
         guide = label(
-            "Above: each twin's QLIKE less its model's, summed from the start of the run; it rises while news "
-            "helps. Below: the share of stocks on which a rolling test finds news better or worse.",
+            "Above: each twin's QLIKE less its model's, summed from the start of the run; it rises while "
+            "news helps. Below: the share of stocks on which a rolling test finds news better or worse.",
             "small",
             wrap=True,
         )
@@ -39,13 +39,17 @@ class AccuracyTab(Tab):
         over_time.setVisible(bool(self.review.pairs))
         self.period.changed.connect(self.load)
         self.loss.currentIndexChanged.connect(self._load_plot)
-        self.tests.row_clicked.connect(self.follow_stock)
+        self.tests.row_clicked.connect(self._follow)
 
     def load(self) -> None:
         self._grey_out(True)
         work = partial(self.review.accuracy, self.target, self.period.start, self.period.end)
         self.ask("tables", work, self._show_tables)
         self._load_plot()
+
+    def _follow(self, line: pd.Series) -> None:
+        if "ticker" in line:
+            self.stock_chosen.emit(line)
 
     def _grey_out(self, waiting: bool) -> None:
         for tables in (self.losses, self.tests):

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
+
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
 from newsvol.store import rows
@@ -18,6 +20,7 @@ from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
 MOST_BARS = 10
+_HINT = "Click a measure for the forecast that it moved most."
 _WALKING_FORWARD = ("news_weights", "selected_rolling")
 
 
@@ -36,6 +39,8 @@ class DriversTab(Tab):
         page = scrolled(column(*parts, spacing=18, margins=PAGE_MARGINS))
         self.setLayout(column(self.period, self.message, page, margins=MARGINS, grow=page))
         self.period.changed.connect(self.load)
+        self.bars.bar_clicked.connect(lambda position: self._follow(self.bars.rows.bars[position].name))
+        self.walking.row_clicked.connect(lambda line: self._follow(line["measure"]))
 
     def load(self) -> None:
         self.ask("tables", partial(self.review.drivers, *self._question()), self._show)
@@ -57,14 +62,25 @@ class DriversTab(Tab):
         self.bars.setVisible(bool(walking))
         if table := walking.get("news_weights"):
             bars = [Bar(line.measure, line.weight) for line in table.frame.head(MOST_BARS).itertuples()]
-            self.bars.draw("The news measures with most weight", bars, "Mean weight on log variance", "+.3f")
+            self.bars.draw(
+                "The news measures with most weight", bars, f"Mean weight on log variance. {_HINT}", "+.3f"
+            )
         elif table := walking.get("selected_rolling"):
             bars = [
                 Bar(line.measure, line.selected, int(line.negative > line.positive))
                 for line in table.frame.head(MOST_BARS).itertuples()
             ]
-            unit = "Share of fits; orange where the sign was mostly negative"
+            unit = f"Share of fits; orange if mostly negative. {_HINT}"
             self.bars.draw("The news measures most often selected", bars, unit, ".1%")
+
+    def _follow(self, measure: str) -> None:
+        def show(moments: pd.DataFrame) -> None:
+            if len(moments):
+                self.moment_chosen.emit(moments.iloc[0])
+            else:
+                self.workspace.announce(f"'{measure}' was not among the leading measures of any forecast.")
+
+        self.ask("moment", partial(_strongest_moment, self.subject, measure, *self._question()), show)
 
     def _refit(self) -> None:
         question = self._question()
@@ -76,6 +92,16 @@ class DriversTab(Tab):
 
         work = partial(_describe, self.subject, *question)
         self.workspace.submit(self, "In-sample tables", work, show, self.message.show_error)
+
+
+def _strongest_moment(subject: Subject, measure: str, target: str, start: Day, end: Day) -> pd.DataFrame:
+    """The row, if there is one, of the forecast in the period that the measure moved most."""
+    moved = subject.run.result.tables["drivers"].frame
+    moved = moved[(moved["measure"] == measure) & (moved["target"] == target)]
+    moved = moved[
+        moved["date"].between(pd.Timestamp(start or subject.first), pd.Timestamp(end or subject.last))
+    ]
+    return moved.sort_values("effect", key=abs).tail(1)
 
 
 def _describe(subject: Subject, target: str, start: Day, end: Day, progress: Progress) -> dict[str, Table]:

@@ -27,7 +27,7 @@ class ForecastsTab(Tab):
         self.plot = TimePlot(workspace, log=True)
         for position, (choice, name) in enumerate(((self.ticker, "Ticker"), (self.model, "Model"))):
             choice.setAccessibleName(name)
-            choice.currentIndexChanged.connect(self.load)
+            choice.currentIndexChanged.connect(lambda: self.load())
             self.plot.toolbar.insertWidget(position, choice)
         self.plot.title.setProperty("role", "small")
         self.measures = TableView(workspace, filterable=False)
@@ -35,15 +35,25 @@ class ForecastsTab(Tab):
             frame(column(self.plot, margins=(0, 0, 0, 4))),
             frame(column(self.measures, margins=(0, 3, 0, 0))),
         )
-        parts = split(above, below, (310, 140), vertical=True)
+        parts = split(above, below, (320, 152), vertical=True)
         self.setLayout(column(self.message, parts, margins=MARGINS, grow=parts))
         self.plot.day_clicked.connect(self._pick_day)
         self.measures.row_clicked.connect(lambda line: self._show_stories(line["measure"]))
 
-    def load(self) -> None:
+    def show_stock(self, ticker: str, model: str) -> None:
+        self.ticker.set_value(ticker)
+        self.model.set_value(model)
+
+    def show_moment(self, ticker: str, model: str, day: pd.Timestamp, measure: str) -> None:
+        self.show_stock(ticker, model)
+        self.load((day, measure))
+
+    def load(self, moment: tuple[pd.Timestamp, str] | None = None) -> None:
         ticker, model = self.ticker.value(), self.model.value()
         self.message.clear()
-        self.ask("series", partial(self._panels, ticker, self.target, model), partial(self._draw, ticker))
+        self.ask(
+            "series", partial(self._panels, ticker, self.target, model), partial(self._draw, ticker, moment)
+        )
 
     def _panels(self, ticker: str, target: str, model: str) -> tuple[pd.Index, list[Panel]]:
         """Off the GUI thread. The model is blue and its twin orange; the others wait in the legend."""
@@ -68,19 +78,23 @@ class ForecastsTab(Tab):
             Panel("Stories", [Bars("Stories", stories)], ",.0f", height=1),
         ]
 
-    def _draw(self, ticker: str, drawn: tuple[pd.Index, list[Panel]]) -> None:
+    def _draw(
+        self, ticker: str, moment: tuple[pd.Timestamp, str] | None, drawn: tuple[pd.Index, list[Panel]]
+    ) -> None:
         days, panels = drawn
         fresh = not self.plot.panels
         title = f"{ticker}, {self.review.targets[self.target]}: {self.review.source(ticker)}"
         self.plot.draw(title, panels, keep_zoom=True)
-        if self.plot.selected not in days:
+        if moment:
+            self.plot.select(moment[0])
+        elif self.plot.selected not in days:
             self.plot.select(days[-1] if len(days) else None)
-        if fresh:
+        if fresh or moment:
             self.plot.show_days(DAYS_AT_FIRST)
         self._shown = ticker
         self._explain()
-        if self.workspace.showing_stories and self.isVisible():
-            self._show_stories(None)
+        if self.isVisible() and (moment or self.workspace.showing_stories):
+            self._show_stories(moment[1] if moment else None)
 
     def _pick_day(self) -> None:
         self._explain()
@@ -114,6 +128,10 @@ class ForecastsTab(Tab):
             stories = subject.review.stories(subject.project, ticker, day, measure)
             return stories.assign(remark=stories["seen"].map({True: "", False: "After the forecast"}))
 
-        subtitle = f"Behind: {measure}" if measure else "This session and the one before"
+        subtitle = "This session and the one before"
+        if measure in subject.run.result.tables["measures"].frame["name"].array:
+            subtitle = f"Behind '{measure}'"
+        elif measure:
+            subtitle += f". '{measure}' reads no stories."
         query = StoryQuery(f"{ticker}, {day:%a %d %b %Y}", subtitle, find, subject.settings.word_list)
         self.workspace.show_stories(query)

@@ -35,7 +35,10 @@ class Subject:
 
 
 class Tab(QWidget):
-    stock_chosen = Signal(str)
+    """`stock_chosen` gives a row with a ticker and model; `moment_chosen` adds a date and measure."""
+
+    stock_chosen = Signal(object)
+    moment_chosen = Signal(object)
 
     def __init__(self, workspace: Workspace, subject: Subject) -> None:
         super().__init__()
@@ -54,7 +57,3 @@ class Tab(QWidget):
 
     def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
         self.workspace.read(self, work, done, self.message.show_error, key)
-
-    def follow_stock(self, line: pd.Series) -> None:
-        if line.get("ticker") in self.review.tickers:
-            self.stock_chosen.emit(line["ticker"])

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import cast
 
+import pandas as pd
+
 from newsvol.store.project import Project
 from newsvol.studies.runs import Run
 from newsvol.studies.volatility.settings import VolatilitySettings
@@ -13,6 +15,7 @@ from newsvol_desktop.panes.volatility.forecasts import ForecastsTab
 from newsvol_desktop.panes.volatility.tab import Subject, Tab
 from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.parts import column, frame
+from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
 _TABS: dict[str, type[Tab]] = {"Forecasts": ForecastsTab, "Accuracy": AccuracyTab, "Drivers": DriversTab}
@@ -28,8 +31,10 @@ class VolatilityView(ResultView):
             self.tabs.insertTab(position, frame(place), title)
         self.target = Choice()
         self.target.setAccessibleName("Horizon")
-        self.corner.addWidget(self.target)
+        self.corner.insertWidget(0, self.target)
         self.target.hide()
+        self._stocks = TableStack(workspace)
+        self.account.addWidget(self._stocks)
         assert workspace.project is not None
         workspace.read(self, partial(_subject, workspace.project, run), self._begin)
 
@@ -45,16 +50,25 @@ class VolatilityView(ResultView):
     def _show_tab(self) -> None:
         title = self.tabs.tabText(self.tabs.currentIndex())
         if title not in _TABS:
+            tables = self.run.result.tables
+            self._stocks.set_tables({name: tables[name] for name in ("stocks", "pending") if name in tables})
             return
         if title not in self.pages:
             self.pages[title] = _TABS[title](self._workspace, self._subject)
             self.pages[title].stock_chosen.connect(self._show_stock)
+            self.pages[title].moment_chosen.connect(self._show_moment)
             self._places[title].addWidget(self.pages[title])
         self.pages[title].set_target(self.target.value())
 
-    def _show_stock(self, ticker: str) -> None:
+    def _forecasts(self) -> ForecastsTab:
         self.tabs.setCurrentIndex(0)
-        cast(ForecastsTab, self.pages["Forecasts"]).ticker.set_value(ticker)
+        return cast(ForecastsTab, self.pages["Forecasts"])
+
+    def _show_stock(self, line: pd.Series) -> None:
+        self._forecasts().show_stock(line["ticker"], line["model"])
+
+    def _show_moment(self, line: pd.Series) -> None:
+        self._forecasts().show_moment(line["ticker"], line["model"], line["date"], line["measure"])
 
 
 def _subject(project: Project, run: Run) -> Subject:
