@@ -1,5 +1,8 @@
 """The studies, by the name that the command line uses."""
 
-from newsvol.studies import volatility
+from importlib import import_module
+from importlib.util import find_spec
 
-STUDIES = {study.name: study for study in (volatility.STUDY,)}
+_PACKAGES = (f"newsvol.studies.{name}" for name in ("topics", "volatility", "vix", "polarity", "headlines"))
+_FOUND = (getattr(import_module(package), "STUDY", None) for package in _PACKAGES if find_spec(package))
+STUDIES = {study.name: study for study in _FOUND if study}
