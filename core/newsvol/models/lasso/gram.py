@@ -53,8 +53,8 @@ def entry(triangle: np.ndarray, one: int, other: int) -> float:
 
 
 @subroutine
-def admit(gram: Gram, window: Window, column: int) -> int:
-    """Give a column the next slot, and return it."""
+def admit(gram: Gram, window: Window, column: int) -> None:
+    """Give a column the next slot."""
     slot = gram.size[0]
     gram.size[0] += 1
     gram.slot_of_column[column] = slot
@@ -78,7 +78,6 @@ def admit(gram: Gram, window: Window, column: int) -> int:
             for other in range(1, slot):
                 if abs(row[other]) > DUPLICATE:
                     gram.shadowed[fold, slot if gram.column_of_slot[other] < column else other] = True
-    return slot
 
 
 @subroutine

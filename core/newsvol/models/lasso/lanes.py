@@ -49,6 +49,18 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(pointer, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
 
+def _converted(builder: Any, value: Any, vector: ir.VectorType) -> Any:
+    """A number repeated in every lane, or lanes in another precision."""
+    if value.type == vector:
+        return value
+    if isinstance(value.type, ir.VectorType):
+        return (builder.fpext if vector.element == ir.DoubleType() else builder.fptrunc)(value, vector)
+    repeated = ir.Constant(vector, ir.Undefined)
+    for lane in range(LANES):
+        repeated = builder.insert_element(repeated, value, ir.IntType(32)(lane))
+    return repeated
+
+
 @intrinsic
 def zeros(_: Any, table: Any) -> Any:
     """Zeros of the table's precision."""
@@ -74,21 +86,35 @@ def store(_: Any, table: Any, row: Any, first: Any, lanes: Any) -> Any:
     """`table[row, first : first + LANES] = lanes`"""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
+        address = _address(context, builder, signature, arguments)
+        builder.store(
+            _converted(builder, arguments[3], context.get_value_type(Lanes(table.dtype))), address, align=4
+        )
         return context.get_dummy_value()
 
-    return types.none(table, row, first, Lanes(table.dtype)), build
+    return types.none(table, row, first, lanes), build
 
 
 @intrinsic
 def add_scaled(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
-    """`total + factor * lanes`"""
+    """`total + factor * lanes`, in the precision of `total`. The factor is one number, or one for each lane."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        total, factor, lanes = arguments
-        repeated = ir.Constant(lanes.type, ir.Undefined)
-        for lane in range(LANES):
-            repeated = builder.insert_element(repeated, factor, ir.IntType(32)(lane))
-        return builder.fadd(total, builder.fmul(repeated, lanes, flags=_FUSE), flags=_FUSE)
+        total, factor, lanes = (_converted(builder, argument, arguments[0].type) for argument in arguments)
+        return builder.fadd(total, builder.fmul(factor, lanes, flags=_FUSE), flags=_FUSE)
 
-    return total(total, total.dtype, total), build
+    return total(total, factor if isinstance(factor, Lanes) else total.dtype, lanes), build
+
+
+@intrinsic
+def largest(_: Any, lanes: Any) -> Any:
+    """`max(lanes)`"""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(arguments[0].type.element, [arguments[0].type])
+        name = f"llvm.vector.reduce.fmax.v{LANES}f{lanes.dtype.bitwidth}"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, name), arguments, fastmath=("nnan",)
+        )
+
+    return lanes.dtype(lanes), build

@@ -7,16 +7,12 @@ import numpy as np
 from newsvol.models.lasso.active_set import ActiveSet, enter, improve, of_fold, settle
 from newsvol.models.lasso.compiled import kernel, subroutine
 from newsvol.models.lasso.gram import Gram, admit, clear
-from newsvol.models.lasso.screening import Screen, find_suspects, update_residuals
-from newsvol.models.lasso.window import TARGET, Window
+from newsvol.models.lasso.residuals import Residuals, update_residuals
+from newsvol.models.lasso.screening import Screen, begin_screening, find_suspects
+from newsvol.models.lasso.window import Window
 
 OUT_OF_SLOTS = -1
-# A column is a suspect from this share of the penalty, less what single precision loses per unit of y.
-SUSPECT_SHARE = 0.99
-ROUGHNESS = 1e-5
-# The target lies between -1 and 1, so a gradient below this is rounding.
-NEGLIGIBLE = 1e-10
-# A penalty takes two to five rounds of screening; the limit only ends a cycle that rounding keeps up.
+# A penalty takes a few rounds of screening; the limit only ends a cycle that rounding keeps up.
 MAX_ROUNDS = 100
 # The error is past its minimum after this many steps, at this share of the penalty there, and once it has
 # risen by this many standard errors.
@@ -52,25 +48,10 @@ def _fit_unpenalised(window: Window, gram: Gram, sets: ActiveSet) -> None:
 
 
 @subroutine
-def _largest_penalty(window: Window, residuals: np.ndarray) -> float:
-    """The smallest penalty that keeps every penalised column out of the fit to the whole window."""
-    starts, rows, values = window.columns
-    whole = len(window.fold_sizes) - 1
-    largest = 0.0
-    for column in range(1 + window.unpenalised, len(window.means)):
-        product = 0.0
-        for at in range(starts[column], starts[column + 1]):
-            product += values[at] * residuals[rows[at], whole]
-        largest = max(largest, abs(product) * window.inverse_sds[column, whole] / window.fold_sizes[whole])
-    return largest if largest > NEGLIGIBLE else 0.0
-
-
-@subroutine
 def _solve(
-    window: Window, gram: Gram, sets: ActiveSet, screen: Screen, penalty: float, roughness: float
+    window: Window, gram: Gram, sets: ActiveSet, residuals: Residuals, screen: Screen, penalty: float
 ) -> bool:
     """Take every fold to its solution at this penalty. False if the slots ran out."""
-    threshold = max(SUSPECT_SHARE * penalty - roughness, 0.0)
     for attempt in range(MAX_ROUNDS):
         moved = attempt == 0
         for fold in range(len(window.fold_sizes)):
@@ -80,7 +61,8 @@ def _solve(
             moved |= improve(active, gram.entries[fold], gram.shadowed[fold], suspects, penalty)
         if not moved:
             break
-        if not find_suspects(screen, window, gram, threshold, update_residuals(screen, window, gram, sets)):
+        update_residuals(residuals, window, gram, sets)
+        if not find_suspects(screen, window, gram, residuals.values, penalty):
             return False
     return True
 
@@ -94,24 +76,22 @@ def _record_fit(weights: np.ndarray, gram: Gram, whole: ActiveSet) -> None:
 
 
 @subroutine
-def _record_error(path: Path, step: int, window: Window, screen: Screen) -> None:
+def _record_error(path: Path, step: int, window: Window, residuals: np.ndarray) -> None:
     """Note the mean of the held-out blocks' errors, weighted by their sizes, and its standard error."""
     rows, blocks = len(window.block_of_row), len(window.in_fold)
-    squares = screen.by_fold[0]
+    error = spread = 0.0
+    start = 0
     for block in range(blocks):
-        squares[block] = 0.0
-    error = 0.0
-    for row in range(rows):
-        block = window.block_of_row[row]
-        square = screen.residuals[row, block] * screen.residuals[row, block]
-        squares[block] += square
-        error += square / rows
-    variance = 0.0
-    for block in range(blocks):
-        size = rows - window.fold_sizes[block]
-        deviation = squares[block] / size - error
-        variance += deviation * deviation * size / rows
-    path.errors[step], path.standard_errors[step] = error, np.sqrt(variance / (blocks - 1))
+        size = rows - int(window.fold_sizes[block])
+        squares = 0.0
+        for row in range(start, start + size):
+            squares += residuals[row, block] * residuals[row, block]
+        start += size
+        # West's (1979) running weighted mean and sum of squared deviations.
+        deviation = squares / size - error
+        error += deviation * size / start
+        spread += deviation * deviation * size * (start - size) / start
+    path.errors[step], path.standard_errors[step] = error, np.sqrt(spread / rows / (blocks - 1))
 
 
 @subroutine
@@ -128,6 +108,7 @@ def walk(
     window: Window,
     gram: Gram,
     sets: ActiveSet,
+    residuals: Residuals,
     screen: Screen,
     ratios: np.ndarray,
     stop_early: bool,
@@ -135,20 +116,15 @@ def walk(
 ) -> int:
     """Fill in `path` at `ratios` times the largest penalty. Returns the steps taken, or `OUT_OF_SLOTS`."""
     _fit_unpenalised(window, gram, sets)
-    update_residuals(screen, window, gram, sets)
-    largest = _largest_penalty(window, screen.residuals)
-    for column in range(len(window.means)):
-        screen.ceilings[column] = np.inf
-    for fold in range(len(window.fold_sizes)):
-        screen.suspect_counts[fold] = 0
-    roughness = ROUGHNESS * np.sqrt(abs(gram.entries[-1, TARGET]))
+    update_residuals(residuals, window, gram, sets)
+    largest = begin_screening(screen, window, gram, residuals.values)
     steps = best = 0
     for step in range(len(ratios)):
         path.penalties[step] = largest * ratios[step]
-        if largest and not _solve(window, gram, sets, screen, path.penalties[step], roughness):
+        if largest and not _solve(window, gram, sets, residuals, screen, path.penalties[step]):
             return OUT_OF_SLOTS
         _record_fit(path.weights[step], gram, of_fold(sets, len(window.in_fold)))
-        _record_error(path, step, window, screen)
+        _record_error(path, step, window, residuals.values)
         steps += 1
         if path.errors[step] < path.errors[best]:
             best = step

@@ -9,133 +9,80 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsvol.models.lasso.active_set import ActiveSet
 from newsvol.models.lasso.compiled import subroutine
 from newsvol.models.lasso.gram import Gram, admit
-from newsvol.models.lasso.lanes import LANES, add_scaled, lane_table, load, store, zeros
+from newsvol.models.lasso.rough import Rough, empty_rough, round_columns, round_residuals, steepest_gradient
 from newsvol.models.lasso.window import TARGET, Window
+
+# The margin: a share of the penalty, and what single precision may lose as a share of y's standard deviation.
+MARGIN = 0.01
+ROUGHNESS = 2e-5
+# The target is of size 1, so a gradient below this is rounding.
+NEGLIGIBLE = 1e-10
 
 
 class Screen(NamedTuple):
-    weights: np.ndarray  # slot x fold: the residuals are the slots' columns times these, plus an offset
-    residuals: np.ndarray  # row x fold, held-out rows included
-    rough_residuals: np.ndarray  # row x fold in single precision, 0 in held-out rows
+    rough: Rough
     ceilings: np.ndarray  # by column: no fold's gradient is larger
     suspects: np.ndarray  # fold x slots, in the order of their columns
     suspect_counts: np.ndarray
-    products: np.ndarray  # scratch in single precision, one row of lanes
-    by_fold: np.ndarray  # scratch, one row of lanes
 
 
-def empty_screen(rows: int, columns: int, folds: int, slots: int) -> Screen:
+def empty_screen(rows: int, columns: int, folds: int, slots: int, stored: int) -> Screen:
     return Screen(
-        weights=lane_table(slots, folds),
-        residuals=lane_table(rows, folds),
-        rough_residuals=lane_table(rows, folds, np.float32),
+        rough=empty_rough(rows, columns, folds, stored),
         ceilings=np.zeros(columns),
         suspects=np.zeros((folds, slots), np.int64),
         suspect_counts=np.zeros(folds, np.int64),
-        products=lane_table(1, folds, np.float32),
-        by_fold=lane_table(1, folds),
     )
 
 
 @subroutine
-def update_residuals(screen: Screen, window: Window, gram: Gram, sets: ActiveSet) -> float:
-    """Recompute every fold's residuals, and return the furthest that a fold's have moved."""
-    weights, residuals, offsets = screen.weights, screen.residuals, screen.by_fold
-    folds = len(window.fold_sizes)
-    for slot in range(gram.size[0]):
-        for first in range(0, weights.shape[1], LANES):
-            store(weights, slot, first, zeros(weights))
-    for fold in range(folds):
-        weights[TARGET, fold] = 1.0
-        offsets[0, fold] = -gram.means[fold, TARGET]
-        for i in range(sets.size[fold, 0]):
-            slot = sets.slots[fold, i]
-            weights[slot, fold] = -sets.coefficients[fold, i] * gram.inverse_sds[fold, slot]
-            offsets[0, fold] -= weights[slot, fold] * gram.means[fold, slot]
-    starts, rows, values = window.columns
-    for first in range(0, weights.shape[1], LANES):
-        for row in range(len(window.block_of_row)):
-            store(residuals, row, first, load(offsets, 0, first))
-        for slot in range(gram.size[0]):
-            used = False
-            for fold in range(first, first + LANES):
-                used |= weights[slot, fold] != 0
-            if used:
-                column, weight = gram.column_of_slot[slot], load(weights, slot, first)
-                for at in range(starts[column], starts[column + 1]):
-                    row = rows[at]
-                    store(residuals, row, first, add_scaled(load(residuals, row, first), values[at], weight))
-    return _round_residuals(screen, window)
+def _threshold(gram: Gram, penalty: float) -> float:
+    return max((1 - MARGIN) * penalty - ROUGHNESS * np.sqrt(abs(gram.entries[-1, TARGET])), 0.0)
 
 
 @subroutine
-def _round_residuals(screen: Screen, window: Window) -> float:
-    moves, rough = screen.by_fold[0], screen.rough_residuals
-    for fold in range(len(moves)):
-        moves[fold] = 0.0
-    for row in range(len(window.block_of_row)):
-        block = window.block_of_row[row]
-        for fold in range(len(moves)):
-            residual = screen.residuals[row, fold] * window.in_fold[block, fold]
-            moves[fold] += (residual - rough[row, fold]) * (residual - rough[row, fold])
-            rough[row, fold] = residual
-    furthest = 0.0
-    for fold in range(len(window.fold_sizes)):
-        furthest = max(furthest, moves[fold] / window.fold_sizes[fold])
-    return np.sqrt(furthest)
-
-
-@subroutine
-def _multiply_by_residuals(screen: Screen, window: Window, column: int) -> None:
-    """Put the column's product with each fold's residuals in `screen.products`."""
-    start, stop = window.columns.starts[column], window.columns.starts[column + 1]
-    rows, values, residuals = (
-        window.columns.rows[start:stop],
-        window.rough_values[start:stop],
-        screen.rough_residuals,
-    )
-    for first in range(0, residuals.shape[1], LANES):
-        # Two running sums, because each addition must wait for the one before it.
-        even = odd = zeros(residuals)
-        for pair in range(len(rows) // 2):
-            even = add_scaled(even, values[2 * pair], load(residuals, rows[2 * pair], first))
-            odd = add_scaled(odd, values[2 * pair + 1], load(residuals, rows[2 * pair + 1], first))
-        if len(rows) % 2:
-            even = add_scaled(even, values[-1], load(residuals, rows[-1], first))
-        store(screen.products, 0, first, add_scaled(even, 1.0, odd))
-
-
-@subroutine
-def find_suspects(screen: Screen, window: Window, gram: Gram, threshold: float, moved: float) -> bool:
-    """List each fold's columns with a gradient above the threshold. False if the slots ran out."""
-    folds = len(window.fold_sizes)
-    gradients = screen.by_fold[0]
-    for fold in range(folds):
+def begin_screening(screen: Screen, window: Window, gram: Gram, residuals: np.ndarray) -> float:
+    """Measure every column, and return the least penalty that keeps them all out of the whole window's fit."""
+    round_columns(screen.rough, window)
+    round_residuals(screen.rough, window, residuals)
+    for fold in range(len(screen.suspect_counts)):
         screen.suspect_counts[fold] = 0
+    starts, rows, values = window.columns
+    whole = len(window.in_fold)
+    penalty = 0.0
     for column in range(1 + window.unpenalised, len(window.means)):
-        screen.ceilings[column] += moved
-        if screen.ceilings[column] < threshold:
-            continue
-        _multiply_by_residuals(screen, window, column)
-        ceiling = 0.0
-        for fold in range(folds):
-            gradients[fold] = (
-                abs(screen.products[0, fold]) * window.inverse_sds[column, fold] / window.fold_sizes[fold]
+        screen.ceilings[column] = steepest_gradient(screen.rough, column)
+        if screen.ceilings[column] > _threshold(gram, penalty):
+            product = 0.0
+            for at in range(starts[column], starts[column + 1]):
+                product += values[at] * residuals[rows[at], whole]
+            penalty = max(
+                penalty, abs(product) * window.inverse_sds[column, whole] / window.fold_sizes[whole]
             )
-            ceiling = max(ceiling, gradients[fold])
-        screen.ceilings[column] = ceiling
-        if ceiling <= threshold:
+    return penalty if penalty > NEGLIGIBLE else 0.0
+
+
+@subroutine
+def find_suspects(screen: Screen, window: Window, gram: Gram, residuals: np.ndarray, penalty: float) -> bool:
+    """List each fold's suspects, giving them slots. False if the slots ran out."""
+    moved, threshold = round_residuals(screen.rough, window, residuals), _threshold(gram, penalty)
+    ceilings, counts = screen.ceilings, screen.suspect_counts
+    for fold in range(len(counts)):
+        counts[fold] = 0
+    for column in range(1 + window.unpenalised, len(window.means)):
+        ceilings[column] += moved
+        if ceilings[column] > threshold:
+            ceilings[column] = steepest_gradient(screen.rough, column)
+        if ceilings[column] <= threshold:
             continue
-        slot = gram.slot_of_column[column]
-        if slot < 0:
+        if gram.slot_of_column[column] < 0:
             if gram.size[0] == len(gram.column_of_slot):
                 return False
-            slot = admit(gram, window, column)
-        for fold in range(folds):
-            if gradients[fold] > threshold:
-                screen.suspects[fold, screen.suspect_counts[fold]] = slot
-                screen.suspect_counts[fold] += 1
+            admit(gram, window, column)
+        for fold in range(len(counts)):
+            if screen.rough.squares[0, fold] > threshold * threshold:
+                screen.suspects[fold, counts[fold]] = gram.slot_of_column[column]
+                counts[fold] += 1
     return True

@@ -13,6 +13,7 @@ from newsvol.models.lasso.active_set import empty_active_sets
 from newsvol.models.lasso.design import require_finite, row_ranges, unpenalised_first
 from newsvol.models.lasso.gram import empty_gram
 from newsvol.models.lasso.path import OUT_OF_SLOTS, empty_path, walk
+from newsvol.models.lasso.residuals import empty_residuals
 from newsvol.models.lasso.screening import empty_screen
 from newsvol.models.lasso.window import TARGET, Units, Window, WindowCutter
 
@@ -63,7 +64,7 @@ class WindowPath:
 def window_paths(
     X: sparse.csc_array, y: np.ndarray, windows: Sequence[slice], options: Options, progress: Progress | None
 ) -> Iterator[WindowPath]:
-    """Yield each window's path. Nothing but memory is carried from one window to the next."""
+    """Yield each window's path. No result is carried from one window to the next."""
     windows = row_ranges(windows, len(y), options.blocks)
     order, unpenalised = unpenalised_first(options.unpenalised, X.shape[1])
     used = np.zeros(len(y), bool)
@@ -75,7 +76,7 @@ def window_paths(
     longest = max((rows.stop - rows.start for rows in windows), default=0)
     design = sparse.hstack([target, X[:, order]], format="csc")
     cutter = WindowCutter(design, unpenalised, options.blocks, longest)
-    solver = _Solver(options, longest, order, 1 + unpenalised + FIRST_SLOTS)
+    solver = _Solver(options, longest, cutter.room, order, 1 + unpenalised + FIRST_SLOTS)
     for rows in windows:
         if progress:
             progress.check()
@@ -85,9 +86,10 @@ def window_paths(
 class _Solver:
     """Owns the memory that the compiled loops work in."""
 
-    def __init__(self, options: Options, longest: int, order: np.ndarray, slots: int) -> None:
+    def __init__(self, options: Options, longest: int, stored: int, order: np.ndarray, slots: int) -> None:
         self._options = options
         self._longest = longest
+        self._stored = stored
         self._order = order
         self._ratios = np.geomspace(1, options.min_ratio, options.penalties)
         self._allocate(slots)
@@ -97,13 +99,23 @@ class _Solver:
         self._slots = min(slots, columns)
         self._gram = empty_gram(self._longest, columns, folds, self._slots)
         self._sets = empty_active_sets(folds, self._slots, self._longest)
-        self._screen = empty_screen(self._longest, columns, folds, self._slots)
+        self._residuals = empty_residuals(self._longest, folds, self._slots)
+        self._screen = empty_screen(self._longest, columns, folds, self._slots, self._stored)
         self._path = empty_path(len(self._ratios), self._slots)
 
     def solve(self, window: Window, units: Units) -> WindowPath:
         stop_early = not self._options.full_path
         while True:
-            steps = walk(window, self._gram, self._sets, self._screen, self._ratios, stop_early, self._path)
+            steps = walk(
+                window,
+                self._gram,
+                self._sets,
+                self._residuals,
+                self._screen,
+                self._ratios,
+                stop_early,
+                self._path,
+            )
             if steps != OUT_OF_SLOTS:
                 return self._in_original_units(steps, window, units)
             self._allocate(2 * self._slots)

@@ -15,6 +15,8 @@ from newsvol.models.lasso.lanes import LANES, add_scaled, lane_table, load, stor
 TARGET = 0
 # A variance this small beside the mean square is rounding.
 CONSTANT = 1e-13
+# Single precision could not hold the inverse root of a smaller variance.
+VANISHING = 1e-70
 
 
 class Columns(NamedTuple):
@@ -26,10 +28,9 @@ class Columns(NamedTuple):
 
 
 class Window(NamedTuple):
-    """`columns` holds (x - shift) / unit, which lies between -1 and 1."""
+    """`columns` holds (x - shift) / unit, whose stored values have a mean size of 1."""
 
     columns: Columns
-    rough_values: np.ndarray  # columns.values in single precision
     block_of_row: np.ndarray
     in_fold: np.ndarray  # block x fold: 1 where the fold learns from the block, else 0
     fold_sizes: np.ndarray
@@ -56,10 +57,10 @@ class WindowCutter:
         self._in_fold = lane_table(blocks, blocks + 1)
         self._in_fold[:, : blocks + 1] = 1 - np.eye(blocks, blocks + 1)
         width = design.shape[1]
+        self._spans = np.zeros((width, 2), np.int64)  # of each column, the entries in the last window
         # Shifting a column fills in its zeros, which are at most a third of its rows.
-        room = min(longest * width, 2 * design.nnz + longest)
+        self.room = room = min(longest * width, 2 * design.nnz + longest)
         self._columns = Columns(np.zeros(width + 1, np.uint64), np.empty(room, np.uint32), np.empty(room))
-        self._rough_values = np.empty(room, np.float32)
         self._units = Units(np.empty(width, np.int64), np.empty(width), np.empty(width))
         self._moments = np.zeros((2, width, blocks + 1))
 
@@ -67,19 +68,14 @@ class WindowCutter:
         length = rows.stop - rows.start
         block_of_row = (np.arange(length) * self._blocks // length).astype(np.uint32)
         fold_sizes = length - np.bincount(block_of_row, minlength=self._blocks + 1).astype(float)
-        count = _copy_rows(self._design, rows.start, rows.stop, fold_sizes.min(), self._columns, self._units)
+        count = _copy_rows(
+            self._design, self._spans, rows.start, rows.stop, fold_sizes.min(), self._columns, self._units
+        )
         units = Units(*(field[:count] for field in self._units))
         unpenalised = int(np.searchsorted(units.sources, self._unpenalised, side="right")) - 1
         means, inverse_sds = self._moments[:, :count]
         window = Window(
-            self._columns,
-            self._rough_values,
-            block_of_row,
-            self._in_fold,
-            fold_sizes,
-            means,
-            inverse_sds,
-            unpenalised,
+            self._columns, block_of_row, self._in_fold, fold_sizes, means, inverse_sds, unpenalised
         )
         _measure_columns(window, np.empty((2, self._in_fold.shape[1])))
         inverse_sds[TARGET] = 1.0
@@ -87,15 +83,13 @@ class WindowCutter:
 
 
 @subroutine
-def _first_at_or_after(rows: np.ndarray, row: int) -> int:
-    low, high = 0, len(rows)
-    while low < high:
-        middle = (low + high) // 2
-        if rows[middle] < row:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def _seek(rows: np.ndarray, row: int, position: int) -> int:
+    """The position of the first entry at or after `row`, found by stepping from one that is usually near."""
+    while position > 0 and rows[position - 1] >= row:
+        position -= 1
+    while position < len(rows) and rows[position] < row:
+        position += 1
+    return position
 
 
 @subroutine
@@ -107,7 +101,13 @@ def _typical_value(values: np.ndarray) -> float:
 
 @kernel
 def _copy_rows(
-    design: Columns, start: int, stop: int, smallest_fold: float, out: Columns, units: Units
+    design: Columns,
+    spans: np.ndarray,
+    start: int,
+    stop: int,
+    smallest_fold: float,
+    out: Columns,
+    units: Units,
 ) -> int:
     """Copy the target and the columns that are not constant in these rows, and return how many they are.
 
@@ -117,7 +117,8 @@ def _copy_rows(
     for source in range(len(design.starts) - 1):
         rows = design.rows[design.starts[source] : design.starts[source + 1]]
         values = design.values[design.starts[source] : design.starts[source + 1]]
-        low, high = _first_at_or_after(rows, start), _first_at_or_after(rows, stop)
+        low = spans[source, 0] = _seek(rows, start, spans[source, 0])
+        high = spans[source, 1] = _seek(rows, stop, spans[source, 1])
         rows, values = rows[low:high], values[low:high]
         out_rows, out_values = out.rows[out.starts[count] :], out.values[out.starts[count] :]
         if len(rows) < smallest_fold:
@@ -134,10 +135,10 @@ def _copy_rows(
                 out_values[rows[i] - start] += values[i]
         unit = 0.0
         for i in range(stored):
-            unit = max(unit, abs(out_values[i]))
+            unit += abs(out_values[i])
         if unit == 0 and source != TARGET:
             continue
-        unit = unit if unit else 1.0
+        unit = unit / stored if unit else 1.0
         for i in range(stored):
             out_values[i] /= unit
         units.sources[count], units.shifts[count], units.units[count] = source, shift, unit
@@ -148,7 +149,7 @@ def _copy_rows(
 
 @kernel
 def _measure_columns(window: Window, sums: np.ndarray) -> None:
-    """Fill in the means, inverse standard deviations and rough values.
+    """Fill in the means and inverse standard deviations.
 
     A fold's sums leave its block out rather than subtract it, so an outlier there leaves no rounding error.
     """
@@ -161,16 +162,12 @@ def _measure_columns(window: Window, sums: np.ndarray) -> None:
                 included = load(in_fold, window.block_of_row[rows[at]], first)
                 total = add_scaled(total, values[at], included)
                 squares = add_scaled(squares, values[at] * values[at], included)
-                window.rough_values[at] = values[at]
             store(sums, 0, first, total)
             store(sums, 1, first, squares)
         for fold in range(len(window.fold_sizes)):
-            mean, mean_square = (
-                sums[0, fold] / window.fold_sizes[fold],
-                sums[1, fold] / window.fold_sizes[fold],
-            )
+            weight = 1 / window.fold_sizes[fold]
+            mean, mean_square = sums[0, fold] * weight, sums[1, fold] * weight
             variance = mean_square - mean * mean
+            inverse_sd = 1 / np.sqrt(variance) if variance > CONSTANT * mean_square + VANISHING else 0.0
             window.means[column, fold] = mean
-            window.inverse_sds[column, fold] = (
-                1 / np.sqrt(variance) if variance > CONSTANT * mean_square else 0.0
-            )
+            window.inverse_sds[column, fold] = inverse_sd
