@@ -27,7 +27,7 @@ SHORTEST_TITLE_WORD = 5
 
 def tag_stories(texts: pd.Series, companies: pd.DataFrame, progress: Progress | None = None) -> pd.Series:
     """The tickers of the companies that each text mentions, sorted and joined by spaces."""
-    finder = _Finder(companies)
+    finder = CompanyFinder(companies)
     tags: list[str] = []
     for _, (tokens,) in in_chunks(progress, "Finding companies", texts):
         tags += finder.find(tokens).labels(tokens, finder.tickers, " ")
@@ -36,14 +36,14 @@ def tag_stories(texts: pd.Series, companies: pd.DataFrame, progress: Progress | 
 
 def mask_names(texts: pd.Series, companies: pd.DataFrame, progress: Progress | None = None) -> pd.Series:
     """The texts with "[company]" for each mention, legal form included. A missing text stays missing."""
-    finder = _Finder(companies)
+    finder = CompanyFinder(companies)
     masked: list[str] = []
     for _, (tokens,) in in_chunks(progress, "Masking companies", texts):
-        masked += _masked(tokens, finder.find(tokens))
+        masked += _masked(tokens, finder.mentions(tokens))
     return pd.Series(masked, texts.index, "str").where(texts.notna().to_numpy())
 
 
-class _Finder:
+class CompanyFinder:
     """Every way to write each company, as phrases, with what a match of each must look like."""
 
     def __init__(self, companies: pd.DataFrame) -> None:
@@ -76,6 +76,11 @@ class _Finder:
         )
         cited = is_ticker & self._written_as_ticker(tokens, found, listing, found[named])
         return found[named | cited].outermost()
+
+    def mentions(self, tokens: Tokens) -> Matches:
+        """What `find` gives, each running on through its legal form."""
+        found = self.find(tokens)
+        return Matches(found.first, _through_legal_form(tokens, found.last), found.phrase)
 
     def _written_as_name(self, tokens: Tokens, found: Matches) -> np.ndarray:
         """A name keeps its capitals. One that is an ordinary word also needs its setting to speak for it."""
@@ -171,7 +176,7 @@ def _through_legal_form(tokens: Tokens, last: np.ndarray) -> np.ndarray:
 
 def _masked(tokens: Tokens, found: Matches) -> list[str]:
     texts = list(tokens.texts)
-    starts, ends = tokens.starts[found.first], tokens.ends[_through_legal_form(tokens, found.last)]
+    starts, ends = tokens.starts[found.first], tokens.ends[found.last]
     pieces: dict[int, list[str]] = {}
     read_to: dict[int, int] = {}
     for text, start, end in np.column_stack([tokens.text[found.first], starts, ends]).tolist():

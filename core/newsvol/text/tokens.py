@@ -57,6 +57,11 @@ class Tokens:
     def opens_sentence(self) -> np.ndarray:
         return self.opens_text | (self.gap_before & STOP != 0)
 
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary as text, folded to lower case."""
+        return [word.decode("utf-16-le") for word in self.vocabulary.to_pylist()]
+
     def word_counts(self) -> np.ndarray:
         """Words in each text: what spaces separate, and one for every two Japanese characters."""
         unspaced = self.traits & UNSPACED != 0
