@@ -63,6 +63,24 @@ def panel(seed, effect):
     return stocks, market.dropna()
 
 
+def storyline_t_values(seed, effect):
+    """Next quarter's mean return and log variance, over the other stocks', on this quarter's words."""
+    frames = simulate(seed, effect, stocks=20)
+    prices, news = frames["prices"].query("ticker != @INDEX"), frames["news"]
+    returns = prices.groupby([prices["date"].dt.to_period("Q"), "ticker"])["ret"]
+    keys = [(news["time"].dt.tz_convert(None).dt.to_period("Q") + 1).rename("date"), news["tickers"]]
+    found = []
+    for outcome, words in (
+        (returns.mean(), ["backlog", "glut"]),
+        (np.log(returns.var()), ["overhaul", "hedges"]),
+    ):
+        outcome -= outcome.groupby("date").transform("mean")
+        told = {word: news["headline"].str.contains(word).groupby(keys).max() for word in words}
+        rows = pd.DataFrame(told).reindex(outcome.index, fill_value=False).astype(float).assign(constant=1)
+        found.append(OLS(outcome, rows).fit().tvalues[words])
+    return pd.concat(found)
+
+
 def t_values(rows, target, terms):
     dates = pd.factorize(rows.index.get_level_values("date"))[0]
     return OLS(rows[target], rows[terms]).fit(cov_type="cluster", cov_kwds={"groups": dates}).tvalues
@@ -106,6 +124,11 @@ def test_bad_credit_news_leads_vix(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_storylines_lead_the_next_quarters_drift_and_variance(seed):
+    assert (storyline_t_values(seed, True) * [1, -1, 1, -1] > 2.5).all()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_without_effects_news_tells_nothing(seed):
     stocks, market = panel(seed, False)
     found = [
@@ -115,3 +138,8 @@ def test_without_effects_news_tells_nothing(seed):
     ]
     assert pd.concat(found).abs().max() < 3.3
     assert walk_forward_gain(stocks) < 1.96
+
+
+def test_without_effects_storylines_tell_nothing():
+    combined = sum(storyline_t_values(seed, False) for seed in SEEDS) / len(SEEDS) ** 0.5
+    assert combined.abs().max() < 3.3

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from newsvol.demo.events import MARKET, THEMES
+from newsvol.demo.events import MARKET, THEMES, quarter_numbers
 from newsvol.market.sessions import SessionClock
 
 BAR_MINUTES = 5
@@ -44,11 +44,19 @@ def plant(events: pd.DataFrame, clock: SessionClock, stocks: int) -> Effects:
         np.add.at(totals, (session, stock), amounts)
         return totals
 
+    def next_quarter(amounts: list[float]) -> np.ndarray:
+        """A storyline counts once, however often it was told."""
+        quarter, told = quarter_numbers(clock), np.flatnonzero(amounts)
+        levels = np.zeros((quarter[-1] + 2, stocks + 1))
+        levels[quarter[session[told]] + 1, stock[told]] = np.take(amounts, told)
+        return levels[quarter]
+
     negative = (tone < 0) * np.where(stock == MARKET, NEGATIVE_MARKET_HEAT, NEGATIVE_HEAT)
     weight = np.array([theme.heat for theme in themes]) + negative
     heat = np.minimum(
         by_session(weight * overnight) + PRIOR_DAY_SHARE * _later(by_session(weight), 1), MOST_HEAT
     )
+    heat += next_quarter([theme.next_heat for theme in themes])
 
     move = tone * np.array([theme.move for theme in themes])
     slot = np.where(overnight, 0, 1 + clock.trading_minute(times, session) // BAR_MINUTES)
@@ -56,6 +64,7 @@ def plant(events: pd.DataFrame, clock: SessionClock, stocks: int) -> Effects:
     np.add.at(moves, (session, stock, slot), move)
     day_0 = by_session(move)
     drift = np.sum([share * _later(day_0, day) for day, share in enumerate(DRIFT, 1)], axis=0)
+    drift += next_quarter([theme.next_drift for theme in themes])
 
     # VIX at a close knows the next session's variance, so news can only lead it by acting a session later.
     credit = by_session((events["theme"] == "credit").to_numpy() & (tone < 0))[:, MARKET]

@@ -20,7 +20,8 @@ class Theme:
 
     `rate` is the events a weekday (for each company, unless `market_wide`), and `tones` the chances of a
     negative, neutral and positive one. `heat` is added to the log variance of the session that opens next,
-    and `move` times the tone to the day-0 return, in ordinary daily standard deviations.
+    and `move` times the tone to the day-0 return, in ordinary daily standard deviations. A storyline runs for
+    a quarter, and adds `next_drift` to each return and `next_heat` to each log variance of the following one.
     """
 
     topic: str | None
@@ -29,6 +30,8 @@ class Theme:
     heat: float
     move: float
     market_wide: bool = False
+    next_drift: float = 0.0
+    next_heat: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,14 @@ THEMES = {
     "payrolls": Theme(None, *SCHEDULED, heat=0.5, move=0.5, market_wide=True),
     "retail_sales": Theme(None, *SCHEDULED, heat=0.2, move=0.3, market_wide=True),
     "factory_output": Theme(None, *SCHEDULED, heat=0.0, move=0.2, market_wide=True),
+    "backlog": Theme(None, *SCHEDULED, heat=0.0, move=0.0, next_drift=0.17),
+    "glut": Theme(None, *SCHEDULED, heat=0.0, move=0.0, next_drift=-0.17),
+    "overhaul": Theme(None, *SCHEDULED, heat=0.0, move=0.0, next_heat=0.5),
+    "hedges": Theme(None, *SCHEDULED, heat=0.0, move=0.0, next_heat=-0.7),
 }
+# In a quarter a company has one storyline of each pair, or neither, with equal chances.
+STORYLINES = (("backlog", "glut"), ("overhaul", "hedges"))
+STORYLINE_EVENTS = 4
 RELEASES = {
     "payrolls": Release("Payrolls (simulated)", 3, 170_000, 45_000, -3, "{:,.0f}"),
     "retail_sales": Release("Retail sales (simulated)", 10, 0.003, 0.004, 3, "{:+.1%}"),
@@ -78,6 +88,7 @@ def draw_events(rng: np.random.Generator, clock: SessionClock, stocks: int) -> p
     """All events from the first session's day to the last session's close, in time order."""
     parts = [_unscheduled(rng, clock, stocks, name) for name, theme in THEMES.items() if theme.rate]
     parts += [_results(rng, clock, stocks), *(_releases(rng, clock, name) for name in RELEASES)]
+    parts += [_storylines(rng, clock, stocks, pair) for pair in STORYLINES]
     events = pd.concat(parts).sort_values("time", kind="stable")
     return events[events["time"] < clock.closes[-1]].reset_index(drop=True)
 
@@ -92,6 +103,12 @@ def persistent(shocks: np.ndarray, memory: float) -> np.ndarray:
 
 def calendar_days(clock: SessionClock) -> np.ndarray:
     return np.arange(clock.dates[0], clock.dates[-1] + ONE_DAY, ONE_DAY)
+
+
+def quarter_numbers(clock: SessionClock) -> np.ndarray:
+    """Each session's calendar quarter, counted from 0."""
+    quarters = clock.dates.astype("datetime64[M]").astype(int) // 3
+    return quarters - quarters[0]
 
 
 def _unscheduled(rng: np.random.Generator, clock: SessionClock, stocks: int, name: str) -> pd.DataFrame:
@@ -130,6 +147,20 @@ def _results(rng: np.random.Generator, clock: SessionClock, stocks: int) -> pd.D
         "expected": np.round(expected, 2),
     }
     return pd.DataFrame({name: values[held] for name, values in columns.items()}).assign(theme="results")
+
+
+def _storylines(
+    rng: np.random.Generator, clock: SessionClock, stocks: int, pair: tuple[str, str]
+) -> pd.DataFrame:
+    """A few events in trading hours, with no tone, for each quarter in which a company has a storyline."""
+    _, firsts, lengths = np.unique(quarter_numbers(clock), return_index=True, return_counts=True)
+    chosen = rng.integers(0, len(pair) + 1, len(firsts) * stocks)
+    counts = (chosen < len(pair)) * (2 + rng.poisson(STORYLINE_EVENTS - 2, len(chosen)))
+    told = np.repeat(np.arange(len(chosen)), counts)
+    quarter, stock = np.divmod(told, stocks)
+    session = firsts[quarter] + rng.integers(lengths[quarter])
+    time = clock.opens[session] + rng.integers((clock.closes - clock.opens)[session].astype(int))
+    return pd.DataFrame({"time": time, "theme": np.array(pair)[chosen[told]], "tone": 0, "stock": stock})
 
 
 def _releases(rng: np.random.Generator, clock: SessionClock, name: str) -> pd.DataFrame:
