@@ -97,7 +97,7 @@ def store(_: Any, table: Any, row: Any, first: Any, lanes: Any) -> Any:
 
 @intrinsic
 def add_scaled(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
-    """`total + factor * lanes`, in the precision of `total`. The factor is one number, or one for each lane."""
+    """`total + factor * lanes`, in the precision of `total`. The factor is a number or lanes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, factor, lanes = (_converted(builder, argument, arguments[0].type) for argument in arguments)

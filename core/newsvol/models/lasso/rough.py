@@ -4,8 +4,8 @@ Weekly and monthly measures hold one value for many rows. Summing by parts,
 
     sum_i x_i r_i = sum_i (x_i - x_{i-1}) R_i,   where R_i = r_i + r_{i+1} + ...,
 
-so such a column is stored as its few changes. Its entries then point to rows n to 2n of the table of residuals,
-which hold R, rather than to rows 0 to n - 1, which hold r.
+so such a column is stored as its few changes. Its entries then point to rows n to 2n of the table of
+residuals, which hold R, rather than to rows 0 to n - 1, which hold r.
 """
 
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def empty_rough(rows: int, columns: int, folds: int, stored: int) -> Rough:
 def _write_changes(
     rows: np.ndarray, values: np.ndarray, offset: int, out_rows: np.ndarray, out_values: np.ndarray
 ) -> int:
-    """Write the differences of a sparse column, and count them. Zeros are overwritten, which beats branching."""
+    """Write a sparse column's changes, and count them. Overwriting the zeros is faster than branching."""
     count = np.uint64(0)
     next_row, before = np.int64(rows[0]), 0.0
     for i in range(len(rows)):

@@ -44,7 +44,7 @@ def _threshold(gram: Gram, penalty: float) -> float:
 
 @subroutine
 def begin_screening(screen: Screen, window: Window, gram: Gram, residuals: np.ndarray) -> float:
-    """Measure every column, and return the least penalty that keeps them all out of the whole window's fit."""
+    """Measure every column; return the least penalty that keeps them all out of the whole window's fit."""
     round_columns(screen.rough, window)
     round_residuals(screen.rough, window, residuals)
     for fold in range(len(screen.suspect_counts)):
