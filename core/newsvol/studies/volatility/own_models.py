@@ -143,7 +143,9 @@ def _linear(
     for fold, (columns, fit) in zip(folds, fits, strict=True):
         train = design.values[np.ix_(fold.train, columns)]
         test = design.values[np.ix_(fold.test, columns)]
-        bounded = within(test, train)
+        news = columns >= design.terms
+        # Price terms are left free: in a crisis they rightly pass all that the window held.
+        bounded = np.where(news, within(test, train), test)
         leave = _from_levels if model in IN_LEVELS else from_logs
         bands.append(leave(fit.predict(bounded), fit.predict(train), y[fold.train], settings.interval))
         names = np.append("Constant", design.names[columns])
@@ -151,7 +153,6 @@ def _linear(
         weights.append(
             {"session": sessions, "measure": names, "weight": np.append(fit.intercept, fit.slopes)}
         )
-        news = columns >= design.terms
         moved = leading_drivers(fit.effects(bounded)[:, news], test[:, news], names[1:][news])
         drivers.append({"session": fold.test[moved.pop("row")]} | moved)
     output.weights.append(stacked(weights, **keys))

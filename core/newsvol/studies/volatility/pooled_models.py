@@ -35,7 +35,7 @@ POOLED_MODELS = {
 FITS_PER_TASK = 8
 # The combined model's ridge penalties, as numbers of rows of evidence that a weight is zero. A term that all
 # stocks share is seen only once a session, however many stocks there are, so its prior counts in sessions.
-CORE_PRIOR_ROWS, PRICE_PRIOR_ROWS, NEWS_PRIOR_ROWS = 30, 500, 3000
+CORE_PRIOR_ROWS, PRICE_PRIOR_ROWS, NEWS_PRIOR_ROWS = 30, 500, 5000
 SHARED_PRICE_PRIOR_SESSIONS, SHARED_NEWS_PRIOR_SESSIONS = 150, 3000
 
 
