@@ -69,7 +69,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--workers", action="store_true")
     parser.add_argument("--days", type=int, default=120, help="daily refits for each stock")
-    parser.add_argument("--glmnet-windows", type=int, default=3)
+    parser.add_argument("--glmnet-windows", type=int, default=2)
     parser.add_argument("--stocks", type=int, default=8, help="with --workers")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -5,8 +5,8 @@
     python benchmarks/lasso_agreement.py --no-glmnet       only the early stop against the full path
 
 Half the windows leave the HAR columns unpenalised. At the paper's size glmnet takes minutes to converge on a
-window's smallest penalties, far past the least error, so it is given the grid to `--past-minimum` steps beyond
-the least error of the full path; 100 gives it all.
+window's smallest penalties, far past the least error, so it is given the grid to `--past-minimum` steps
+beyond the least error of the full path; 100 gives it all.
 """
 
 import argparse
@@ -24,17 +24,22 @@ from newsvol.models.lasso import fit_windows
 
 
 def compare(
-    X: sparse.csc_array, y: np.ndarray, rows: slice, unpenalised: Sequence[int], options: argparse.Namespace
-) -> dict[str, float]:
-    fit = fit_windows(X, y, [rows], unpenalised=unpenalised)
-    full = fit_windows(X, y, [rows], unpenalised=unpenalised, full_path=True)
-    outcome = {"step": fit.penalty_indices[0], "full_path_step": full.penalty_indices[0]}
+    X: sparse.csc_array,
+    y: np.ndarray,
+    stops: np.ndarray,
+    unpenalised: Sequence[int],
+    options: argparse.Namespace,
+) -> pd.DataFrame:
+    windows = [slice(max(0, stop - 1000), stop) for stop in stops]
+    fits = fit_windows(X, y, windows, unpenalised=unpenalised)
+    full = fit_windows(X, y, windows, unpenalised=unpenalised, full_path=True)
+    table = pd.DataFrame({"row": stops, "step": fits.penalty_indices, "full_path_step": full.penalty_indices})
     if not options.no_glmnet:
-        grid = full.path.penalties[:, : full.path.errors.argmin() + options.past_minimum + 1]
-        glmnet = cv_glmnet(X, y, [rows], unpenalised, grid).iloc[0]
-        forecast = fit.intercepts[0] + (fit.coefficients @ X[[rows.stop]].T).sum()
-        outcome |= {"glmnet_step": glmnet["step"], "gap": abs(forecast - glmnet["forecast"])}
-    return outcome
+        steps = full.path.errors.argmin(axis=1).max() + options.past_minimum + 1
+        glmnet = cv_glmnet(X, y, windows, unpenalised, full.path.penalties[:, :steps])
+        forecasts = fits.intercepts + (fits.coefficients * X[stops]).sum(axis=1)
+        table = table.assign(glmnet_step=glmnet["step"].astype(int), gap=abs(forecasts - glmnet["forecast"]))
+    return table
 
 
 def main(options: argparse.Namespace) -> None:
@@ -46,13 +51,14 @@ def main(options: argparse.Namespace) -> None:
                 X, y = sparse.csc_array(arrays["X"]), arrays["y"]
         else:
             X, y = simulate(name, 2531, int(random.integers(2**32)))
-        for number, stop in enumerate(random.integers(250, len(y), options.windows).tolist()):
-            unpenalised = range(options.har_columns * (number % 2))
-            outcome = compare(X, y, slice(max(0, stop - 1000), stop), unpenalised, options)
-            outcomes.append(outcome)
-            figures = ", ".join(f"{key} {value:g}" for key, value in outcome.items())
-            print(f"{Path(name).stem}, row {stop}, {len(unpenalised)} unpenalised: {figures}", flush=True)
-    table = pd.DataFrame(outcomes)
+        stops = random.integers(250, len(y), options.windows)
+        for half, unpenalised in ((stops[::2], range(0)), (stops[1::2], range(options.har_columns))):
+            outcomes.append(compare(X, y, np.sort(half), unpenalised, options))
+            print(
+                f"{Path(name).stem}, {len(unpenalised)} unpenalised:\n{outcomes[-1].to_string(index=False)}",
+                flush=True,
+            )
+    table = pd.concat(outcomes)
     print(f"The full path's penalty in {(table.step == table.full_path_step).sum()} of {len(table)} windows")
     if not options.no_glmnet:
         gaps = table.gap[table.step == table.glmnet_step]

@@ -1,4 +1,4 @@
-"""The LASSO against plain twins: the optimality conditions, scikit-learn and a naive cross-validation loop."""
+"""The LASSO against plain twins: optimality conditions, scikit-learn and a naive cross-validation loop."""
 
 import subprocess
 import sys
@@ -135,6 +135,18 @@ def test_each_fold_is_fitted_as_if_it_were_a_window(seed):
         )
         expected += ((y[held, None] - intercepts - X[held][:, varies] @ coefficients) ** 2).mean(axis=0) / 10
     assert_allclose(fits.path.errors[0], expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_moving_averages_with_an_outlier_match_the_naive_loop(seed):
+    """They are screened by their changes, unless the outlier makes that inexact."""
+    random = np.random.default_rng(seed)
+    events = (random.random((30, 200)) < 0.08) * random.lognormal(0, 0.5, (30, 200))
+    X = np.column_stack([np.convolve(series, np.ones(6))[:200] for series in events])
+    y = X[:, :5].sum(axis=1) + random.standard_normal(200)
+    X[45:51, :2] += 1e8 * random.random((6, 2))
+    path = fit_all(X, y, penalties=30, full_path=True).path
+    assert_allclose(path.errors[0], plain_cross_validation(X, y, [], path.penalties[0], 10)[0], rtol=1e-6)
 
 
 def test_stopping_early_chooses_what_the_full_path_chooses():
