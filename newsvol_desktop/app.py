@@ -1,12 +1,14 @@
 """Starting the application."""
 
+import gc
 import signal
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import cast
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -38,11 +40,25 @@ def run(project_path: Path | None) -> int:
 
 def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     application = cast(QApplication, QApplication.instance() or QApplication(["NewsVol"]))
-    if application.property("collector") is None:
-        # Python's own collector may run on any thread, and a Qt object destroyed on the wrong one crashes.
-        application.setProperty("collector", GarbageCollector(COLLECT_EVERY_SECONDS))
+    # Python's own collector may run on any thread, and a Qt object destroyed on the wrong one crashes.
+    gc.disable()
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     theme.apply(preferences.theme)
     window = Window(Workspace(preferences, workers))
     window.show()
+    if application.property("collector") is None:
+        window.workspace.read(application, _import_collector, partial(_start_collector, application))
     return window
+
+
+def _import_collector() -> Callable[[float], object]:
+    """It brings all of pyqtgraph with it, which the first paint need not wait for."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    return GarbageCollector
+
+
+def _start_collector(application: QApplication, collector: Callable[[float], object]) -> None:
+    application.setProperty("collector", collector(COLLECT_EVERY_SECONDS))
+    # The libraries' own objects are most of what a full collection would have to visit.
+    gc.freeze()

@@ -29,6 +29,8 @@ def describe(error: BaseException) -> str:
 
 
 def _import_engine() -> None:
+    import pyqtgraph  # noqa: F401
+
     import newsvol.studies.runs  # noqa: F401
 
 

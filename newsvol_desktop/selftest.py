@@ -57,7 +57,7 @@ def run(screenshots: Path | None) -> int:
             window.close()
             sys.excepthook = hook
             logging.getLogger().removeHandler(faults)
-    if multiprocessing.active_children():
+    if _workers():
         faults.seen.append("A worker process outlived the window.")
     for fault in faults.seen:
         print(fault, file=sys.stderr)
@@ -72,10 +72,12 @@ def _drive(driver: Driver, screenshots: Path | None) -> None:
     _check_messages(driver)
     _require(driver.workspace.contents.simulated, "The demo did not open.")
     _say("Opened the demo, a simulated market.")
+    cancelled = 0
     for name in driver.window.entries:
         if isinstance(pane := driver.visit(name), StudyPane):
-            _cancel(driver, pane)
+            cancelled += _cancel(driver, pane)
             _finish(driver, pane)
+    _require(cancelled > 0, f"No study kept {WORKERS} workers alive, so Cancel was not tried.")
     for look in ("light", "dark"):
         theme.apply(look)
         for name in driver.window.entries:
@@ -84,20 +86,34 @@ def _drive(driver: Driver, screenshots: Path | None) -> None:
             _tour(driver, pane, f"{look}-{name}", screenshots)
 
 
-def _cancel(driver: Driver, pane: StudyPane) -> None:
+def _cancel(driver: Driver, pane: StudyPane) -> bool:
+    """Cancel a run once it has its workers. False if the study finished without them."""
+    idle = _workers()
     driver.press(pane.run_button)
     job = driver.workspace.jobs.waiting[0]
-    driver.wait(lambda: job.ended or len(multiprocessing.active_children()) >= WORKERS)
-    _require(not job.ended, f"The run ended before {WORKERS} workers were alive: {job.error}")
+    # Workers may be left idle by the study before, so the run must also have got as far as counting steps.
+    driver.wait(lambda: job.ended or (job.progress.status.total and _workers() >= WORKERS))
+    if job.ended:
+        driver.settle()
+        _check_messages(driver)
+        _say(f"{pane.study.title}: finished before {WORKERS} workers were alive, so it was not cancelled.")
+        return False
     began = time.monotonic()
     driver.press(driver.window.jobs_bar.cancel)
     driver.wait(lambda: job.ended)
     seconds = time.monotonic() - began
     _require(job.state is State.CANCELLED, f"The cancelled run {job.state.value}.")
-    _require(not multiprocessing.active_children(), "A worker outlived Cancel.")
+    _require(idle or not _workers(), "A worker outlived Cancel.")
     _require(seconds < CANCEL_SECONDS, f"Cancel took {seconds:.2f} s.")
     driver.settle()
-    _say(f"{pane.study.title}: cancelled a run on {WORKERS} workers, which stopped in {seconds:.2f} s.")
+    _say(
+        f"{pane.study.title}: cancelled a run with {WORKERS} workers alive, and it stopped in {seconds:.2f} s."
+    )
+    return True
+
+
+def _workers() -> int:
+    return len(multiprocessing.active_children())
 
 
 def _finish(driver: Driver, pane: StudyPane) -> None:

@@ -85,6 +85,8 @@ def apply(choice: str) -> None:
     for name, roles in _PALETTE.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], QColor(values[name]))
+    # Replacing one style sheet with another restyles each widget once for every ancestor that it has.
+    application.setStyleSheet("")
     application.setPalette(palette)
     sheet = Template((RESOURCES / "themes" / "window.qss").read_text("utf-8"))
     application.setStyleSheet(sheet.substitute(values, icons=(RESOURCES / "icons").as_posix()))

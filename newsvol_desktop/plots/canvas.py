@@ -27,7 +27,7 @@ class Canvas(QWidget):
         self.title = ElidedLabel(role="heading")
         self.view = pg.GraphicsLayoutWidget()
         self.view.setBackground(theme.colours().surface)
-        self.view.ci.setContentsMargins(0, 0, 8, 0)
+        self.view.ci.setContentsMargins(3, 0, 8, 0)
         self.view.setMinimumHeight(120)
         self._colours = theme.colours()
         export = tool("export", "Copy or export the plot")

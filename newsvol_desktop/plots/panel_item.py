@@ -77,7 +77,8 @@ class PanelItem(pg.PlotItem):
         colour = colour_of(trace)
         if isinstance(trace, Line):
             thin = trace.colour is None or len(seconds) > MOST_SMOOTHED
-            width = 1 if thin else LINE_WIDTH
+            # These pens are measured in the screen's own pixels.
+            width = (1 if thin else LINE_WIDTH) * self.getViewWidget().devicePixelRatioF()
             item = pg.PlotCurveItem(seconds, high, pen=pg.mkPen(colour, width=width), connect="finite")
             # A wide pen is slow along one path, but not over separate segments.
             item.setSegmentedLineMode("on")

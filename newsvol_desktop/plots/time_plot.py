@@ -156,16 +156,20 @@ class TimePlot(Canvas):
             item.setMinimumHeight(62 if item is self.items[-1] else 44)
             item.setPreferredHeight(0)
             layout.setRowStretchFactor(position, panel.height)
+        # With only the legend in it the layout could not fill the view, and it does not grow by itself.
+        self.view.resizeEvent(None)
 
     def _toggle(self, name: str) -> None:
         self._toggled ^= {name}
         self.redraw()
 
     def _day_under(self, position: QPointF | None) -> float | None:
-        for item in self.items:
-            if position is not None and len(self._days) and item.vb.sceneBoundingRect().contains(position):
-                return float(self._days[np.abs(self._days - item.vb.mapSceneToView(position).x()).argmin()])
-        return None
+        if position is None or not len(self._days):
+            return None
+        top, bottom = self.items[0].vb, self.items[-1].vb
+        if not top.sceneBoundingRect().united(bottom.sceneBoundingRect()).contains(position):
+            return None
+        return float(self._days[np.abs(self._days - top.mapSceneToView(position).x()).argmin()])
 
     def _click(self, event: Any) -> None:
         seconds = self._day_under(event.scenePos())

@@ -127,6 +127,7 @@ class NameEntry(Entry):
             item.setData(_VALUE, value)
             self._prepare(item)
         items.setFixedHeight(min(len(self.options), 13) * max(items.sizeHintForRow(0), 0) + 4)
+        items.setFixedWidth(max(self.width() - 10, items.sizeHintForColumn(0) + 14))
         search = QLineEdit(placeholderText="Find")
         search.textChanged.connect(lambda text: _narrow(items, text))
         parts: list[QWidget] = [search, items] if len(self.options) > 13 else [items]

@@ -53,7 +53,6 @@ def launch(qapp, qtbot, own_desk, nothing_left_behind):
     windows = []
 
     def launch(project=None, workers=1):
-        gc.disable()
         windows.append(app.open_window(Preferences.of_user(), workers))
         windows[-1].resize(1366, 730)
         driver = Driver(windows[-1])

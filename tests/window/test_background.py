@@ -65,6 +65,22 @@ def test_the_jobs_bar_shows_progress_and_cancels_the_running_job_or_a_waiting_on
     assert bar.status.text() == "First: cancelled."
 
 
+def test_garbage_is_collected_on_the_gui_thread(launch):
+    class Cycle:
+        def __del__(self):
+            threads.append(threading.current_thread())
+
+    def litter():
+        for _ in range(5000):
+            cycle = Cycle()
+            cycle.itself = cycle
+
+    driver, threads = launch(), []
+    driver.workspace.read(driver.window, litter, print)
+    driver.wait(lambda: threads, 30)
+    assert set(threads) == {threading.main_thread()}
+
+
 def test_a_fault_in_a_job_is_shown_and_the_next_job_runs(launch):
     driver, answers = launch(), []
     driver.workspace.submit(driver.window, "Faulty", lambda _: 1 / 0, answers.append)

@@ -35,14 +35,19 @@ def plot(driver, qtbot):
     plot = TimePlot(driver.workspace)
     qtbot.addWidget(plot)
     plot.resize(800, 400)
-    plot.draw("Rising", PANELS)
     plot.show()
+    driver.settle()
+    plot.draw("Rising", PANELS)
     driver.settle()
     return plot
 
 
 def top_of(plot):
     return plot.items[0].vb.viewRange()[1][1]
+
+
+def test_the_panels_fill_a_plot_that_was_shown_empty(plot):
+    assert plot.items[-1].sceneBoundingRect().bottom() == pytest.approx(plot.view.height(), abs=2)
 
 
 def test_a_click_picks_the_nearest_day_and_the_arrow_keys_step_from_it(driver, plot):

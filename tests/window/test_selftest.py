@@ -1,4 +1,3 @@
-import gc
 from functools import partial
 
 import pytest
@@ -11,12 +10,11 @@ from newsvol_desktop.panes.catalogue import PANES
 @pytest.fixture(autouse=True)
 def small_demo(launch, monkeypatch):
     monkeypatch.setattr(simulation, "simulate", partial(simulation.simulate, stocks=3, years=2))
-    gc.disable()
 
 
 def test_the_self_test_passes_and_pictures_every_pane_in_both_themes(tmp_path, capsys):
     assert selftest.run(tmp_path / "shots") == 0
-    assert "cancelled a run on 2 workers" in capsys.readouterr().out
+    assert "cancelled a run with 2 workers alive" in capsys.readouterr().out
     pictured = {tuple(path.stem.split("-")[:2]) for path in (tmp_path / "shots").iterdir()}
     assert pictured >= {(look, entry.name) for look in ("light", "dark") for entry in PANES}
 

@@ -20,8 +20,8 @@ def drop(driver, *paths):
     driver.settle()
 
 
-def test_the_window_is_built_without_pandas():
-    script = "import sys, newsvol_desktop.app; sys.exit('pandas' in sys.modules)"
+def test_the_window_is_built_without_numerical_libraries():
+    script = "import sys, newsvol_desktop.app; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

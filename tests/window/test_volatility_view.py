@@ -45,7 +45,7 @@ def test_the_plot_holds_the_stored_forecasts_of_the_stock_and_horizon_chosen(dri
 def test_a_click_on_a_day_shows_its_stories_and_what_moved_its_forecast(driver, view, studied):
     tab = view.pages["Forecasts"]
     news = rows.read(studied, "news", tab.ticker.value())
-    story = news[news["time"].dt.hour.between(15, 16) & (news["time"].dt.dayofweek == 1)].iloc[-2]
+    story = news[news["time"].dt.hour.between(15, 18) & (news["time"].dt.day_of_week < 4)].iloc[-1]
     day = story["time"].tz_localize(None).normalize()
     driver.click_day(tab.plot, day)
     assert driver.window.stories.title.text() == f"{tab.ticker.value()}, {day:%a %d %b %Y}"
