@@ -1,0 +1,1 @@
+"""Topic models behind one interface, and the measures of their quality."""
