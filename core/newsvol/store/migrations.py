@@ -46,6 +46,7 @@ _DATA_TABLES = """
         exchange TEXT NOT NULL,
         after_import INTEGER NOT NULL
     ) WITHOUT ROWID;
+    CREATE TABLE topic_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL, terms TEXT NOT NULL);
     CREATE TABLE bodies (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL UNIQUE, text TEXT NOT NULL);
     CREATE INDEX body_hashes ON bodies (id, hash);
     CREATE VIRTUAL TABLE body_words USING fts5(
