@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from newsvol.errors import NewsVolError
-from newsvol_desktop.qt_libraries import require_qt
+from newsvol_desktop.qt_libraries import missing_for_qt
 
 
 def main() -> None:
@@ -23,8 +23,13 @@ def main() -> None:
         sys.exit(f"Error: {error}")
 
 
+def _require_qt() -> None:
+    if problem := missing_for_qt():
+        raise NewsVolError(problem)
+
+
 def _open_window(project: Path | None) -> None:
-    require_qt()
+    _require_qt()
     from newsvol_desktop import app
 
     sys.exit(app.run(project))
@@ -44,7 +49,7 @@ def _run_command() -> None:
         ] = None,
     ) -> None:
         """Drive every pane of the window on the demo."""
-        require_qt()
+        _require_qt()
         from newsvol_desktop import selftest
 
         raise typer.Exit(selftest.run(screenshots))

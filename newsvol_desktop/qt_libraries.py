@@ -4,8 +4,6 @@ import ctypes
 import os
 import sys
 
-from newsvol.errors import NewsVolError
-
 # Each library with its package on Debian and Ubuntu, and on Fedora.
 _ALWAYS = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl"),
@@ -32,28 +30,23 @@ _ON_X11 = {
 }
 
 
-def require_qt() -> None:
-    """Raise an error that names the remedy if Qt could not open a window here."""
+def missing_for_qt(platform: str = "") -> str | None:
+    """What keeps Qt from opening a window on this platform (by default the one it would pick), and the remedy."""
     if sys.platform != "linux":
-        return
-    platform = _platform()
-    needed = _ALWAYS | (_ON_X11 if platform == "xcb" else {})
-    missing = [packages for library, packages in needed.items() if not _loads(library)]
-    if missing:
+        return None
+    usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    on_x11 = (platform or os.environ.get("QT_QPA_PLATFORM") or usual) == "xcb"
+    needed = _ALWAYS | (_ON_X11 if on_x11 else {})
+    if missing := [packages for library, packages in needed.items() if not _loads(library)]:
         debian, fedora = (" ".join(dict.fromkeys(names)) for names in zip(*missing, strict=True))
-        raise NewsVolError(
+        return (
             "The window needs system libraries that are not installed.\n"
             f"  Debian or Ubuntu:  sudo apt install {debian}\n"
             f"  Fedora:            sudo dnf install {fedora}"
         )
-    if platform == "xcb" and not os.environ.get("DISPLAY"):
-        raise NewsVolError(
-            "There is no display to open the window on. `newsvol --help` lists what works without one."
-        )
-
-
-def _platform() -> str:
-    return os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    if on_x11 and not os.environ.get("DISPLAY"):
+        return "There is no display for the window. `newsvol --help` lists what works without one."
+    return None
 
 
 def _loads(library: str) -> bool:

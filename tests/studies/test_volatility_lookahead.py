@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+
 from lookahead import assert_no_look_ahead, looks_ahead
 from markets import market, nothing
-
 from newsvol.demo import INDEX
 from newsvol.features import har
 from newsvol.studies.volatility import STUDY, forecasts, own_models

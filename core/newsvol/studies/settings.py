@@ -2,6 +2,7 @@
 
 import datetime
 import difflib
+import re
 import tomllib
 import typing
 from collections.abc import Mapping
@@ -87,7 +88,7 @@ class Settings(BaseModel):
         """Accept what a person types: a list with commas, an option in any case, a blank for no date."""
         described = cls.form_field(str(info.field_name))
         if described.control == "date":
-            return value or None
+            return _date(value)
         if described.control == "choice":
             return _option(value, described.setting)
         if described.control not in ("choices", "names"):
@@ -102,12 +103,12 @@ class Settings(BaseModel):
     @field_validator("tickers")
     @classmethod
     def _spell_tickers(cls, tickers: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(ticker.upper() for ticker in tickers))
+        return tuple(dict.fromkeys(_ticker(ticker) for ticker in tickers))
 
     @field_validator("market")
     @classmethod
     def _spell_market(cls, market: str) -> str:
-        return market.strip().upper()
+        return market and _ticker(market)
 
     @field_validator("end")
     @classmethod
@@ -170,6 +171,21 @@ def read_settings_file(path: Path) -> dict[str, Any]:
         raise NewsVolError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
         raise NewsVolError(f"{path} is not a TOML settings file: {error}.") from None
+
+
+def _date(typed: Any) -> datetime.date | None:
+    if not typed or isinstance(typed, datetime.date):
+        return typed or None
+    try:
+        return datetime.datetime.strptime(re.sub(r"[-/.]", "-", str(typed).strip()), "%Y-%m-%d").date()
+    except ValueError:
+        raise ValueError("write a date as YYYY-MM-DD") from None
+
+
+def _ticker(typed: str) -> str:
+    from newsvol.importing.tickers import clean_ticker
+
+    return clean_ticker(typed) or typed
 
 
 def _option(typed: Any, setting: Setting) -> Any:

@@ -26,6 +26,11 @@ def _call(module: str, function: str, *arguments: Any) -> Any:
     return getattr(import_module(module), function)(*arguments)
 
 
+def no_origins(*_: Any) -> "np.ndarray":
+    """The `origins` of a study that only describes."""
+    raise ValueError("this study makes no forecasts")
+
+
 @dataclass(frozen=True)
 class Need:
     """Data that a study uses: any one of `kinds` meets the need."""
@@ -47,7 +52,7 @@ class Study:
     settings: type[Settings]
     needs: tuple[Need, ...]
     run: Callable[["Dataset", Any, Progress], "Result"]
-    origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"]
+    origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"] = no_origins
 
     @property
     def kinds(self) -> list[str]:
