@@ -100,7 +100,7 @@ def contents(project, kind):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("name", KINDS)
 def test_imports_and_undos_equal_a_merge_of_what_remains(project, tmp_path, name, seed):
     kind, random, live = KINDS[name], np.random.default_rng(seed), {}

@@ -18,6 +18,7 @@ from newsvol.store.project import Project
 
 # Fewer opens than this equal a close by chance.
 FEWEST_STALE, STALE_SHARE = 5, 0.05
+LARGEST_SPLIT = 1000
 
 IMPORT_PRICES = Fix("import", "Import prices", kind="prices")
 CALENDAR = Check(
@@ -145,10 +146,10 @@ def _splits(ticker: str, splits: pd.DataFrame, where: str) -> Found:
         factor = max(before / after, after / before)
         size = f"{factor:,.{int(factor < 2.95)}f}".removesuffix(".0")
         shares = f"{size}-for-1" if after < before else f"1-for-{size}"
-        sentence = (
-            f"{ticker} went from {before:,.2f} to {after:,.2f}{where} on {day:%Y-%m-%d}, as it would for a "
-            f"split or spin-off of about {shares}."
-        )
+        cause = f"as it would for a split or spin-off of about {shares}"
+        if factor > LARGEST_SPLIT:
+            cause = "which is more likely a wrong price than a split"
+        sentence = f"{ticker} went from {before:,.2f} to {after:,.2f}{where} on {day:%Y-%m-%d}, {cause}."
         yield SPLITS, Case(ticker, day, sentence, factor)
 
 

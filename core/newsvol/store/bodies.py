@@ -13,9 +13,10 @@ from sqlite_utils import Database
 
 from newsvol.jobs.progress import Progress
 from newsvol.store import words
-from newsvol.store.parts import batches
 
-BATCH = 500
+BATCH = 200
+# Indexing this much text takes a fraction of a second, however long each body is.
+BATCH_BYTES = 1_000_000
 
 
 def text_hashes(texts: list[str]) -> np.ndarray:
@@ -27,7 +28,9 @@ def save(db: Database, texts: pa.ChunkedArray, progress: Progress) -> pa.Array:
     """Store and index the texts that the project lacks, and give every text's hash."""
     given = pc.not_equal(texts, "").fill_null(False).to_numpy()
     hashes = np.zeros(len(texts), np.int64)
-    for rows in batches(np.flatnonzero(given).tolist(), BATCH):
+    held = np.flatnonzero(given)
+    filled = np.cumsum(pc.binary_length(texts).fill_null(0).to_numpy()[held]) // BATCH_BYTES
+    for rows in np.split(held, np.flatnonzero(np.diff(filled)) + 1):
         progress.check()
         batch = texts.take(rows).to_pylist()
         hashes[rows] = text_hashes(batch).view(np.int64)
@@ -64,11 +67,11 @@ def containing(db: Database, phrase: words.Phrase) -> pa.Array:
 
 
 def delete(db: Database, hashes: list[int], progress: Progress) -> None:
-    for batch in batches(hashes, BATCH):
+    for start in range(0, len(hashes), BATCH):
         progress.check()
         removed = db.execute(
             "DELETE FROM bodies WHERE hash IN (SELECT value FROM json_each(?)) RETURNING id, text",
-            [json.dumps(batch)],
+            [json.dumps(hashes[start : start + BATCH])],
         ).fetchall()
         db.conn.executemany(
             "INSERT INTO body_words (body_words, rowid, text) VALUES ('delete', ?, ?)",

@@ -7,7 +7,7 @@ only those that it touches. Inside the store, rows are Arrow tables whose days a
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -141,10 +141,6 @@ def current(db: Database, kind: Kind, shelved: str = "") -> dict[str, str]:
             [kind.name, shelved, "\U0010ffff"],
         )
     )
-
-
-def batches(values: list, size: int) -> Iterator[list]:
-    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def digest_of(texts: Iterable[str]) -> str:

@@ -151,7 +151,7 @@ def _without_overlap(row: int, before: Columns, after: Columns) -> tuple[float, 
     """The change in the close, which a later dividend cannot bend, or nothing if a split may lie between."""
     growth = _ratio(after["close"][row], before["close"][row - 1])
     gap = _ratio(after["open"][row], before["close"][row - 1])
-    if abs(np.log(growth)) > SPLIT_SIZED and not abs(np.log(gap)) <= SPLIT_SIZED:
+    if abs(np.log(growth if np.isnan(gap) else gap)) > SPLIT_SIZED:
         return np.nan, "withheld"
     adjusted = _ratio(after["adj_close"][row], before["adj_close"][row - 1])
     return float(adjusted if _near(adjusted, growth) else growth), "unchecked"
