@@ -103,12 +103,10 @@ def _cancel(driver: Driver, pane: StudyPane) -> bool:
     driver.wait(lambda: job.ended)
     seconds = time.monotonic() - began
     _require(job.state is State.CANCELLED, f"The cancelled run {job.state.value}.")
-    _require(idle or not _workers(), "A worker outlived Cancel.")
+    _require(idle > 0 or not _workers(), "A worker outlived Cancel.")
     _require(seconds < CANCEL_SECONDS, f"Cancel took {seconds:.2f} s.")
     driver.settle()
-    _say(
-        f"{pane.study.title}: cancelled a run with {WORKERS} workers alive, and it stopped in {seconds:.2f} s."
-    )
+    _say(f"{pane.study.title}: cancelled a run with {WORKERS} workers alive; it stopped in {seconds:.2f} s.")
     return True
 
 

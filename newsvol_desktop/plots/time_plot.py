@@ -120,7 +120,7 @@ class TimePlot(Canvas):
             self.items[0].setXRange(*self._extent(), padding=0)
 
     def eventFilter(self, watched: QObject, event: Any) -> bool:
-        if event.type() == QEvent.Type.Leave:
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.Resize):
             self._hover(None)
         elif event.type() == QEvent.Type.Wheel and not self.view.hasFocus() and scroller_of(self):
             # On a page that scrolls, the wheel zooms only a plot that has been clicked.

@@ -62,13 +62,13 @@ def test_a_driver_leads_to_the_forecast_that_it_moved_most_and_to_its_stories(dr
     measure = bars.rows.bars[0].name
     driver.click(bars.view.viewport(), QPoint(30, 8))
     moved = stored(view, "drivers", measure=measure, target="variance_h1")
-    strongest = moved.loc[moved["effect"].abs().idxmax()]
+    strongest = moved[moved["effect"].abs() == moved["effect"].abs().max()]
     tab = view.pages["Forecasts"]
     assert tab.isVisible()
-    assert (tab.ticker.value(), tab.plot.selected) == (strongest["ticker"], strongest["date"])
+    assert [tab.ticker.value(), tab.plot.selected] in strongest[["ticker", "date"]].to_numpy().tolist()
     assert measure in driver.window.stories.subtitle.text()
 
-    driver.click_day(tab.plot, strongest["date"])
+    driver.click_day(tab.plot, tab.plot.selected)
     assert measure not in driver.window.stories.subtitle.text()
     driver.click_row(tab.measures, tab.measures.table.frame["measure"].tolist().index(measure))
     assert driver.window.stories.subtitle.text() == f"Behind '{measure}'"

@@ -36,6 +36,7 @@ class ForecastsTab(Tab):
             frame(column(self.measures, margins=(0, 3, 0, 0))),
         )
         parts = split(above, below, (320, 152), vertical=True)
+        parts.setStretchFactor(1, 1)
         self.setLayout(column(self.message, parts, margins=MARGINS, grow=parts))
         self.plot.day_clicked.connect(self._pick_day)
         self.measures.row_clicked.connect(lambda line: self._show_stories(line["measure"]))
