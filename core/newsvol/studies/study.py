@@ -42,8 +42,8 @@ class Need:
 
 @dataclass(frozen=True)
 class Study:
-    """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at which
-    each row of its `forecasts` was made.
+    """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at
+    which each row of its `forecasts` was made.
     """
 
     name: str

@@ -9,8 +9,8 @@ from newsvol.funnel import Funnel, Step
 from newsvol.models.topics.corpus import Corpus
 from newsvol.text.terms import Terms, is_japanese, split_terms
 
-# Two neighbouring words are a phrase if they are together this often, with at least this NPMI.
-PHRASE_COUNT, PHRASE_NPMI = 20, 0.6
+# Two neighbouring words are a phrase if they are together this often, and in this share of their uses.
+PHRASE_COUNT, PHRASE_SHARE = 20, 0.4
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def _find_phrases(terms: Terms, stopped: np.ndarray) -> np.ndarray:
     pairs, counts = np.unique(_neighbours(terms)[1], return_counts=True)
     pairs, counts = pairs[counts >= PHRASE_COUNT], counts[counts >= PHRASE_COUNT]
     first, second = np.divmod(pairs - len(terms.vocabulary), len(terms.vocabulary))
-    alone, together = np.bincount(terms.ids) / len(terms.ids), counts / len(terms.ids)
-    bound = np.log(together / (alone[first] * alone[second])) >= -PHRASE_NPMI * np.log(together)
+    uses = np.bincount(terms.ids)
+    bound = 2 * counts >= PHRASE_SHARE * (uses[first] + uses[second])
     return pairs[bound & ~np.isin(first, stopped) & ~np.isin(second, stopped)]
 
 

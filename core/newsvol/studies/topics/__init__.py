@@ -1,0 +1,17 @@
+"""The topics study: what is the news about, and how has that changed?"""
+
+from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.topics.settings import TopicsSettings
+
+STUDY = Study(
+    name="topics",
+    title="Topics",
+    question="What is the news about, and how has that changed?",
+    settings=TopicsSettings,
+    needs=(
+        Need("News", ("news",)),
+        Need("VIX", ("series",), required=False),
+        Need("Company names", ("companies",), required=False),
+    ),
+    run=deferred(f"{__name__}.method", "run"),
+)

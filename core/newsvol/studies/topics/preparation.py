@@ -1,0 +1,58 @@
+"""Reading the stories, and a preview of what the preparation leaves of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from newsvol.funnel import Step
+from newsvol.jobs.progress import Progress
+from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
+from newsvol.models.topics.vocabulary import learn_vocabulary
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.topic_modelling.reading import Reading, read_stories
+from newsvol.studies.topics.settings import TopicsSettings
+from newsvol.text.terms import is_japanese
+
+SHOWN_WORDS, SHOWN_STORIES = 150, 60
+# The settings that change which stories are read, or their terms. The others only choose among those terms.
+_READING = ("tickers", "source", "start", "end", "bodies", "mask_names")
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """The commonest `words`, each with the `entry` that would stop it, and some `stories` with what is
+    `read`.
+    """
+
+    words: pd.DataFrame
+    stories: pd.DataFrame
+    funnel: list[Step]
+
+
+def read(data: Dataset, settings: TopicsSettings, progress: Progress) -> Reading:
+    """On the clock of the exchange where most of the project's tickers trade."""
+    exchange = pd.Series(list(data.exchanges.values()) or [DEFAULT_EXCHANGE]).mode()[0]
+    return read_stories(data, settings, session_clock(exchange), settings.start, settings.end, progress)
+
+
+def reading_key(settings: TopicsSettings) -> tuple[object, ...]:
+    """While this and the data stay the same, a reading can be used again."""
+    return tuple(getattr(settings, key) for key in _READING)
+
+
+def preview(reading: Reading, settings: TopicsSettings) -> Preview:
+    vocabulary = learn_vocabulary(reading.terms, settings.limits())
+    described = vocabulary.describe(reading.terms)
+    words = described.nlargest(SHOWN_WORDS, "stories")
+    entries = [
+        term if is_japanese(word) else word for term, word in zip(words["term"], words["word"], strict=True)
+    ]
+    rows = np.unique(np.linspace(0, len(reading.stories) - 1, SHOWN_STORIES).astype(int))
+    corpus = vocabulary.encode(reading.terms.take(rows))
+    kept = np.split(described["word"].to_numpy()[corpus.words], corpus.offsets[1:-1])
+    return Preview(
+        words.assign(entry=[entry.replace(" ", "_") for entry in entries]),
+        reading.stories.iloc[rows].assign(read=[" · ".join(own) for own in kept]),
+        [*reading.funnel.steps, *vocabulary.funnel],
+    )

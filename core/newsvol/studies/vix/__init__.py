@@ -1,0 +1,21 @@
+"""The VIX study: do the topics in the news forecast VIX?"""
+
+from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.vix.settings import VixSettings
+
+STUDY = Study(
+    name="vix",
+    title="VIX",
+    question="Do the topics in the news forecast VIX?",
+    settings=VixSettings,
+    needs=(
+        Need("News", ("news",)),
+        Need("A series named VIX", ("series",)),
+        Need("Prices", ("prices",), required=False),
+        Need("Factors", ("factors",), required=False),
+        Need("Company names", ("companies",), required=False),
+        Need("Word list", ("wordlist",), required=False),
+    ),
+    run=deferred(f"{__name__}.method", "run"),
+    origins=deferred(f"{__name__}.method", "origins"),
+)
