@@ -64,7 +64,9 @@ def measure(*commands: list[object]) -> Cost:
     cpu = peak = 0.0
     began = perf_counter()
     for command in commands:
-        with subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            [sys.executable, *map(str, command)], stdout=subprocess.PIPE, text=True
+        ) as process:
             answer = process.stdout.read().strip()
             _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -98,7 +100,8 @@ def main() -> None:
         }
     print(f"{arguments.stories:,} simulated headlines")
     for name, cost in costs.items():
-        print(f"{name:24}{cost.cpu_seconds:6.1f} s CPU{cost.wall_seconds:7.1f} s wall{cost.peak_megabytes:7.0f} MB")
+        seconds = f"{cost.cpu_seconds:6.1f} s CPU{cost.wall_seconds:7.1f} s wall"
+        print(f"{name:24}{seconds}{cost.peak_megabytes:7.0f} MB")
     ours, theirs = costs["NewsVol"], costs["sqlite-utils"]
     print(f"Stories found for '{WORD}': {ours.answer} and {theirs.answer}")
     print(f"NewsVol is {theirs.cpu_seconds / ours.cpu_seconds:.1f} times as fast by CPU time")

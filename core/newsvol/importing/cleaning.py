@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from newsvol.importing.columns import recognise_columns
 from newsvol.importing.draft import Draft
 from newsvol.importing.lists import clean_companies, clean_wordlist
 from newsvol.importing.news import clean_news
 from newsvol.importing.options import ImportOptions
 from newsvol.importing.prices import clean_bars, clean_prices
 from newsvol.importing.realized import clean_realized
-from newsvol.importing.recognise import recognise_columns, recognise_kind
+from newsvol.importing.recognise import recognise_kind
 from newsvol.importing.series import clean_factors, clean_series, clean_trends
 from newsvol.importing.surprises import clean_surprises
 from newsvol.importing.table import Table
@@ -45,5 +46,5 @@ def draft_of(table: Table, options: ImportOptions, progress: Progress, one_of_ma
 
 
 def clean(draft: Draft) -> pd.DataFrame:
-    """A row for each row of the draft's table, which may have been made long; `draft.kept` says which count."""
+    """A row for each of the draft's, once any wide table is made long; `draft.kept` says which count."""
     return _CLEANERS[draft.kind](draft)

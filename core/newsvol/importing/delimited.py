@@ -37,7 +37,7 @@ class _Split:
     ends: list[int]
 
     def merit(self) -> tuple[int, float]:
-        """The most headings known in one row, and the share of rows that split into the usual number of cells."""
+        """The most headings known in one row, and the share of rows with the usual number of cells."""
         rows = [row for row in self.rows if any(row)]
         if not rows:
             return 0, 0.0
@@ -61,15 +61,19 @@ def read_delimited(name: str, data: bytes, named: Collection[str], progress: Pro
     if start >= len(data) or not width:
         return header.over(name, [pa.array([], TEXT)] * width, np.arange(0))
     columns, uneven = _read_cells(name, pa.py_buffer(data)[start:], width, split, progress)
-    columns, broken = _with_uneven_rows(columns, uneven, split, cut=not data.endswith(b"\n"))
+    columns, broken, padded = _with_uneven_rows(columns, uneven, split, cut=not data.endswith(b"\n"))
     lines = np.arange(len(columns[0]), dtype=np.int32) + skipped + 1
     if data.count(b"\n", start, -1) + 1 != len(lines):
-        extra = sum(pc.count_substring(cells, "\n").to_numpy() for cells in columns)
+        extra = np.zeros_like(lines)
+        for cells in columns:
+            progress.check()
+            extra += pc.count_substring(cells, "\n").to_numpy()
         for row, _, text in broken:
             extra[row] += text.count("\n")
         lines += np.cumsum(extra) - extra
     listed = tuple((int(lines[row]), reason, text) for row, reason, text in broken)
-    return replace(header.over(name, columns, lines), broken=listed, delimiter=split.delimiter)
+    short = tuple(int(lines[row]) for row in padded)
+    return replace(header.over(name, columns, lines), broken=listed, short=short, delimiter=split.delimiter)
 
 
 def _split(data: bytes, delimiter: str) -> _Split:
@@ -128,18 +132,25 @@ def _read_cells(
             f"{name} has a row longer than {BLOCK_BYTES // 2**20} MB, or a quote that is never closed."
         ) from error
     chunked = pa.Table.from_batches(batches, reader.schema).columns
-    batches.clear()
-    return [chunked.pop(0).combine_chunks() for _ in names], uneven
+    del batches
+    columns = []
+    while chunked:
+        progress.check()
+        columns.append(chunked.pop(0).combine_chunks())
+    return columns, uneven
 
 
 def _with_uneven_rows(
     columns: list[pa.Array], uneven: dict[int, str], split: _Split, cut: bool
-) -> tuple[list[pa.Array], list[tuple[int, str, str]]]:
-    """Put back the rows that lack or add only empty last cells. The others stay as empty rows, and are listed."""
+) -> tuple[list[pa.Array], list[tuple[int, str, str]], list[int]]:
+    """Put back the rows that lack last cells or add empty ones.
+
+    Also returns the (row, reason, text) of those past mending, which stay empty, and the padded rows.
+    """
     if not uneven:
-        return columns, []
+        return columns, [], []
     width, total = len(columns), len(columns[0]) + len(uneven)
-    mended, broken = [], []
+    mended, broken, padded = [], [], []
     for row, text in uneven.items():
         cells = next(csv.reader(text.splitlines(keepends=True), delimiter=split.delimiter), [])
         if any(cell.strip() for cell in cells[width:]):
@@ -148,8 +159,11 @@ def _with_uneven_rows(
         elif cut and row == total - 1 and len(cells) < width and text.strip():
             broken.append((row, "The file ends in the middle of this row", text))
             cells = []
+        elif 1 < len(cells) < width and any(cells):
+            padded.append(row)
         mended.append(cells[:width] + [""] * (width - len(cells)))
     positions = np.fromiter(uneven, int)
     order = np.argsort(np.concatenate([np.delete(np.arange(total), positions), positions]), kind="stable")
     joined = zip(columns, zip(*mended, strict=True), strict=True)
-    return [pa.concat_arrays([even, pa.array(added, TEXT)]).take(order) for even, added in joined], broken
+    columns = [pa.concat_arrays([even, pa.array(added, TEXT)]).take(order) for even, added in joined]
+    return columns, broken, padded

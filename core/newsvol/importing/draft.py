@@ -1,4 +1,4 @@
-"""A table on its way to clean rows: its fields, the rows rejected so far, and what has been settled about it."""
+"""A table on its way to clean rows: its fields, the rows rejected so far, and what has been settled."""
 
 import re
 from collections.abc import Callable
@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.errors import NewsVolError, SettingError
+from newsvol.importing.columns import missing_column
 from newsvol.importing.numbers import Numbers, decimal_marks, read_numbers
 from newsvol.importing.options import ImportOptions
-from newsvol.importing.recognise import missing_column
 from newsvol.importing.table import TEXT, Table, as_text, flags, is_empty
 from newsvol.importing.tickers import clean_ticker, ticker_in_name
 from newsvol.jobs.progress import Progress
@@ -40,7 +40,7 @@ class Finding:
 
 @dataclass
 class Draft:
-    """`reasons` holds, for each row, 0 or the number in `reason_texts` (from 1) of why it was first rejected."""
+    """`reasons` holds, for each row, 0 or the number (from 1) in `reason_texts` of its rejection."""
 
     table: Table
     kind: str
@@ -120,7 +120,7 @@ class Draft:
         unreadable = np.concatenate([piece.unreadable for piece in pieces])
         if (odd := np.flatnonzero(unreadable & self.kept)).size:
             self.notes.append(
-                f"'{self.heading(name)}' is left missing where it is no number: {odd.size:,} of its cells, such as "
+                f"'{self.heading(name)}' is left missing where it is no number: {odd.size:,} times, as for "
                 f"'{as_text(cells.take(odd[:1]))[0].as_py()[:40]}' ({self.table.place(odd[0])})."
             )
         values = np.concatenate([piece.values for piece in pieces])
@@ -161,7 +161,7 @@ class Draft:
         return ticker_in_name(name, loosely=False) if self.one_of_many and not self.table.members else None
 
     def stack(self, label: str, blocks: list[Block]) -> None:
-        """Make a wide table long. Each block's columns become rows, with the block's name in the field `label`.
+        """Make a wide table long: each block's columns become rows, with its name in the field `label`.
 
         Fields that a block lacks keep the column that they had. A block's empty cells are gaps, not rows.
         """

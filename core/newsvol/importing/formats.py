@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ from pydantic_core import from_json
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
+from newsvol.importing.contents import dated_columns
 from newsvol.importing.delimited import read_delimited
 from newsvol.importing.nested import Record, records_in, table_of_columns, table_of_records
 from newsvol.importing.options import ImportOptions
@@ -30,7 +32,7 @@ _LINES_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class Story:
-    """A file that holds a single record. Such files are pooled into one table, since they come in thousands."""
+    """A file that holds a single record. Such files come in thousands, and are pooled into one table."""
 
     name: str
     record: Record
@@ -38,21 +40,25 @@ class Story:
 
 def read_tables(
     source: Source, options: ImportOptions, progress: Progress, rows: int | None = None
-) -> Iterator[Table | Story]:
+) -> list[Table | Story]:
     """Each table in the file. With `rows`, a workbook or Parquet file is read only that far."""
     if source.data.startswith(PARQUET):
-        yield _parquet(source, rows)
-    elif source.data.startswith((ZIP, OLD_EXCEL)):
-        yield from _sheets(source, options, progress, rows)
-    else:
-        data, encoding = _as_utf8(source, options.encoding, progress)
-        found = _text(replace(source, data=data), options, progress)
-        yield replace(found, encoding=encoding) if isinstance(found, Table) else found
+        return [_parquet(source, rows)]
+    if source.data.startswith((ZIP, OLD_EXCEL)):
+        return list(_sheets(source, options, progress, rows))
+    data, encoding = _as_utf8(source, options.encoding, progress)
+    found = _text(replace(source, data=data), options, progress)
+    return [replace(found, encoding=encoding) if isinstance(found, Table) else found]
 
 
-def pool_stories(stories: list[Story]) -> Table:
-    table = table_of_records(stories[0].name, [story.record for story in stories])
-    return replace(table, lines=table.lines - 1, members=tuple(story.name for story in stories))
+def pool_stories(stories: list[Story]) -> Iterator[Table]:
+    """A table of the stories in text, and one of those in JSON, which have their own headings."""
+    by_format = defaultdict(list)
+    for story in stories:
+        by_format[story.name.lower().endswith((".json", ".json.gz"))].append(story)
+    for alike in by_format.values():
+        table = table_of_records(alike[0].name, [story.record for story in alike])
+        yield replace(table, lines=table.lines - 1, members=tuple(story.name for story in alike))
 
 
 def _as_utf8(source: Source, encoding: str | None, progress: Progress) -> tuple[bytes, str]:
@@ -77,13 +83,13 @@ def _as_utf8(source: Source, encoding: str | None, progress: Progress) -> tuple[
         line = text.getvalue().count(b"\n") + before.count(b"\n") + 1
         raise SettingError(
             "encoding",
-            f"Line {line:,} of {source.name} is not {encoding} text. Give its encoding, such as cp1252 or cp932.",
+            f"Line {line:,} of {source.name} is not {encoding} text. Give its encoding, such as cp1252.",
         ) from error
     return text.getvalue(), encoding.lower()
 
 
 def _telling_bytes(chunks: list[memoryview]) -> bytes:
-    """The stretch around the first byte that is not ASCII, since what comes before says nothing of the encoding."""
+    """The stretch around the first byte that is not ASCII; what comes before shows no encoding."""
     for chunk in chunks:
         if (values := np.frombuffer(chunk, np.uint8)).max() > 127:
             start = max(0, int(np.argmax(values > 127)) // 4 * 4 - 1000)
@@ -102,7 +108,18 @@ def _text(source: Source, options: ImportOptions, progress: Progress) -> Table |
     if options.kind in (None, "news") and (story := _story(source)):
         return story
     data = source.data if source.whole else source.data[: source.data.rfind(b"\n") + 1] or source.data
-    return read_delimited(source.name, data, options.columns.values(), progress)
+    table = read_delimited(source.name, data, options.columns.values(), progress)
+    prose = source.name.lower().endswith(".txt") and len(table) and not options.columns
+    if options.kind == "news" and prose and not dated_columns(table):
+        return _undated_story(source)
+    return table
+
+
+def _undated_story(source: Source) -> Story:
+    """A headline and a body without a date. The day may be in the name of the file or its folder."""
+    headline, _, body = source.data.decode(errors="ignore").strip().partition("\n")
+    days = re.findall(r"(?<!\d)(?:19|20)\d\d[-_/]?[01]\d[-_/]?[0-3]\d(?!\d)", source.name)
+    return Story(source.name, {"date": days[-1] if days else "", "headline": headline, "body": body})
 
 
 def _parquet(source: Source, rows: int | None) -> Table:
@@ -114,7 +131,8 @@ def _parquet(source: Source, rows: int | None) -> Table:
         size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         if size > MAX_BYTES or about.num_rows * about.num_columns > MAX_PARQUET_CELLS:
             raise NewsVolError(
-                f"{source.name} unpacks to more than {MAX_BYTES / 1e9:g} GB or {MAX_PARQUET_CELLS:,} cells. Split it."
+                f"{source.name} unpacks to more than {MAX_BYTES / 1e9:g} GB "
+                f"or {MAX_PARQUET_CELLS:,} cells. Split it."
             )
         cells = next(file.iter_batches(rows)) if rows and about.num_rows else file.read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
@@ -129,27 +147,25 @@ def _parquet(source: Source, rows: int | None) -> Table:
     return table_of_columns(source.name, columns, len(whole))
 
 
-def _sheets(source: Source, options: ImportOptions, progress: Progress, rows: int | None) -> Iterator[Table]:
+def _sheets(source: Source, options: ImportOptions, progress: Progress, rows: int | None) -> list[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    tables = {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        for sheet in book.sheet_names:
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             grid = []
-            for row in book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
-                skip_empty_area=False, nrows=rows
-            ):
+            for row in sheet.to_python(skip_empty_area=False, nrows=rows):
                 progress.check()
                 grid.append([cell if isinstance(cell, str) else _cell(cell) for cell in row])
-            several = len(book.sheet_names) > 1
-            name = f"{source.name} [{sheet}]" if several else source.name
-            table = table_of_rows(name, grid, options.columns.values())
-            if len(table) or not several:
-                yield replace(table, sheet=sheet if several else "", unit="row")
+            tables[name] = replace(table_of_rows(source.name, grid, options.columns.values()), unit="row")
     except CalamineError as error:
-        raise NewsVolError(
-            f"{source.name} is damaged, locked with a password or no workbook: {error}"
-        ) from error
+        raise NewsVolError(f"{source.name} cannot be read as a workbook: {error}") from error
+    filled = {name: table for name, table in tables.items() if len(table)}
+    if len(filled) > 1:
+        return [replace(table, name=f"{source.name} [{name}]", sheet=name) for name, table in filled.items()]
+    return list((filled or tables).values())[:1]
 
 
 def _cell(value: Any) -> str:
@@ -231,7 +247,7 @@ def _tags(entry: Any) -> list[tuple[str, bool]]:
 
 
 def _story(source: Source) -> Story | None:
-    """A text file of one story: a headline, a date on a line of its own among the first few, then the body."""
+    """A text file of one story: a headline, a date on one of the first few lines, then the body."""
     if re.search(r"(?i)\.(csv|tsv)\b", source.name) or len(source.data) > 10**6:
         return None
     lines = source.data.decode().strip().splitlines()

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
+_END_OF_PATH = 3
+
 
 @cache
 def vocabulary() -> dict[str, Any]:
@@ -15,7 +17,7 @@ def vocabulary() -> dict[str, Any]:
 
 
 def key(heading: str) -> str:
-    """A heading without what does not count: case, width, spaces and punctuation. A final sign is spelled out."""
+    """A heading without case, width, spaces and punctuation. A final sign, as in RS+, is spelled out."""
     text = unicodedata.normalize("NFKC", heading).casefold().strip()
     text = re.sub(r"(?<=\w)-$", "minus", re.sub(r"(?<=\w)\+$", "plus", text))
     return re.sub(r"[\W_]+", "", text)
@@ -28,10 +30,10 @@ def words(heading: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def readings(heading: str) -> tuple[str, ...]:
-    """The keys that a heading may stand for: whole; without numbering, remark or zone; the end of its path."""
+    """A heading's keys: whole, without numbering or remark, without zone, and the end of its path."""
     bare = re.sub(r"^\d+[a-z]?\. |[(\[（].*?[)\]）]", "", heading)
     zoneless = [word for word in words(bare) if word not in vocabulary()["heading_zones"]]
-    return key(heading), key(bare), key("".join(zoneless)), key(bare.rpartition(".")[2])
+    return key(heading), key(bare), key("".join(zoneless)), key(re.sub(r".*\.(?! )", "", bare))
 
 
 def fields_of(kind: str) -> tuple[str, ...]:
@@ -50,10 +52,11 @@ def matches(headings: Sequence[str], kind: str, field: str) -> list[int]:
     """The columns whose heading names the field, likeliest first."""
     ranks = _ranks(kind, field)
     found = sorted(
-        (remove == 3, ranks[reading], remove, column)
+        (remove == _END_OF_PATH, ranks[reading], remove, column)
         for column, heading in enumerate(headings)
         for remove, reading in enumerate(readings(heading))
-        if reading in ranks
+        # "EPS Est" is known as it stands, so it is not EPS in Eastern time.
+        if reading in ranks and not (remove and readings(heading)[0] in _spellings(kind))
     )
     return list(dict.fromkeys(column for *_, column in found))
 
@@ -63,15 +66,19 @@ def field_named(heading: str, kind: str) -> str | None:
 
 
 @cache
+def _spellings(kind: str) -> frozenset[str]:
+    return frozenset(spelling for field in fields_of(kind) for spelling in _ranks(kind, field))
+
+
+@cache
 def _known() -> frozenset[str]:
-    kinds = vocabulary()["kinds"]
-    named = (spelling for kind in kinds for field in kinds[kind] for spelling in _ranks(kind, field))
-    return frozenset(spelling for spelling in (*named, *meanings("categories")) if len(spelling.encode()) > 1)
+    spellings = set(meanings("categories")).union(*map(_spellings, vocabulary()["kinds"]))
+    return frozenset(spelling for spelling in spellings if len(spelling.encode()) > 1)
 
 
 def is_known(heading: str) -> bool:
     """Whether some kind knows the heading. Single letters do not count: they are tickers as often."""
-    return len(heading) < 80 and not _known().isdisjoint(readings(heading)[:3])
+    return len(heading) < 80 and not _known().isdisjoint(readings(heading)[:_END_OF_PATH])
 
 
 @cache

@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsvol.errors import SettingError
 from newsvol.importing import headings
 from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.numbers import read_numbers, share_numeric
 from newsvol.importing.sources import stem
-from newsvol.importing.table import TEXT
+from newsvol.importing.table import TEXT, flags
 from newsvol.importing.tickers import clean_ticker
 
 # Older editions of the Loughran-McDonald dictionary number the strength of a modal word.
@@ -28,7 +29,7 @@ def clean_wordlist(draft: Draft) -> pd.DataFrame:
         if (category := headings.meanings("categories").get(headings.key(heading)))
     }
     if by_category and "category" not in draft.columns:
-        if all(share_numeric(table.sample(column)) > 0.5 for column in by_category if table.sample(column)):
+        if "word" in draft.columns:
             _stack_members(draft, by_category)
         else:
             draft.stack(
@@ -40,18 +41,21 @@ def clean_wordlist(draft: Draft) -> pd.DataFrame:
     draft.reject(words.str.match(r"[;#]"), "A comment")
     categories = _categories(draft)
     draft.reject(categories.isna(), "In no category")
-    name = draft.options.name or stem(table.name.removesuffix(f" [{table.sheet}]"))
+    # The files of a folder, such as positive.txt and negative.txt, make one list, as do a workbook's sheets.
+    name = draft.options.name or stem(table.name.removesuffix(f" [{table.sheet}]").partition("/")[0])
     draft.settle("name", name, "options" if draft.options.name else "file")
     return pd.DataFrame({"name": draft.labels("name").fillna(name), "word": words, "category": categories})
 
 
 def _stack_members(draft: Draft, by_category: dict[int, str]) -> None:
-    """A positive number, such as the year of entry, marks a member; a negative year marks a word since removed."""
+    """A tick or a positive number, such as a year, marks a member; a negative year, a word since removed."""
     draft.require("word")
     words, blocks = draft.text("word"), []
     belongs = np.zeros(len(draft), bool)
     for column, category in by_category.items():
-        marks = read_numbers(draft.table.columns[column], "point").values
+        read = read_numbers(draft.table.columns[column], "point")
+        denied = flags(pc.match_substring_regex(draft.table.text(column), r"(?i)^\s*(false|no?)\s*$"))
+        marks = np.where(read.unreadable & ~denied, 1, read.values)
         if words[-1].as_py().strip().lower() == "total" and marks[-1] == np.nansum(marks[:-1]):
             marks = np.append(marks[:-1], 0)
         members = (
@@ -87,10 +91,10 @@ def _categories(draft: Draft) -> pd.Series:
             draft.notes.append(f"The words are taken to be {category}, as '{title}' says.")
             break
     else:
-        if not (category := _category(draft.options.name or "")):
+        if table.sheet or not (category := _category(draft.options.name or "")):
             raise SettingError(
-                "name",
-                f"{table.name} does not say what its words have in common. Give a name, such as negative.",
+                "columns" if table.sheet else "name",
+                f"{table.name} does not say the category of its words. Name it for that, such as negative.",
             )
     return pd.Series(category, index=range(len(draft)), dtype="str")
 

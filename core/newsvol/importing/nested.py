@@ -48,7 +48,7 @@ def _spelled(value: Any) -> str:
 
 
 def _flatten(heading: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
-    """A struct gives a column for each member, headed by its path; a list gives its items joined by commas."""
+    """A column for each member of a struct, headed by its path; a list's items are joined by commas."""
     kind = cells.type
     if pa.types.is_struct(kind):
         for member, values in zip(kind, cells.flatten(), strict=True):
@@ -159,7 +159,7 @@ def _plain_lists(node: Record) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _rows_of_children(node: Record) -> list[Record]:
-    """The rows of every child where the children are tickers, else those of the child with most dated cells."""
+    """The rows of all children if they are tickers, else those of the child with most dated cells."""
     children = {name: rows for name, value in node.items() if (rows := records_in(value))}
     if children and all(map(looks_like_ticker, children)):
         return [{"ticker": name} | row for name, rows in children.items() for row in rows]

@@ -17,8 +17,14 @@ from newsvol.importing.tickers import clean_tickers
 
 LONGEST_HEADLINE = 300
 # Only HTML's own tags are markup: newswires put tickers such as <QVLT.N> in the same brackets.
-_BLOCKS = "p|br|hr|div|li|ul|ol|dl|dd|dt|h[1-6]|table|tbody|thead|tr|td|th|blockquote|pre|figure|figcaption|section|article|html|body|head|header|footer"
-_INLINE = "a|b|i|u|s|em|strong|span|font|img|sup|sub|small|code|abbr|cite|mark|time|meta|link|iframe|video|source|picture|center"
+_BLOCKS = (
+    "p|br|hr|div|li|ul|ol|dl|dd|dt|h[1-6]|table|tbody|thead|tr|td|th|blockquote|pre|figure|figcaption"
+    "|section|article|html|body|head|header|footer"
+)
+_INLINE = (
+    "a|b|i|u|s|em|strong|span|font|img|sup|sub|small|code|abbr|cite|mark|time|meta|link|iframe|video"
+    "|source|picture|center"
+)
 _MARKUP = (
     (r"(?is)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->|<!\[CDATA\[|\]\]>", ""),
     (rf"(?i)</?({_BLOCKS})(\s[^<>]*)?/?>", "\n"),
@@ -95,7 +101,8 @@ def _fullest_body(draft: Draft) -> pa.Array:
     others = [] if "body" in draft.options.columns else headings.matches(draft.table.headings, "news", "body")
     fullest = _in_slices(_paragraphs, draft.text("body"), draft)
     for column in others:
-        if column not in draft.columns.values():
+        beside = draft.table.headings[column].rpartition(".")[0] == draft.heading("body").rpartition(".")[0]
+        if beside and column not in draft.columns.values():
             text = _in_slices(_paragraphs, draft.table.text(column), draft)
             longer = pc.greater(pc.binary_length(text).fill_null(0), pc.binary_length(fullest).fill_null(0))
             fullest = pc.if_else(longer, text, fullest)

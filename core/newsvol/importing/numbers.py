@@ -16,7 +16,12 @@ _NUMBER = r"^(?P<figure>[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?P<scale>[kmbt%�
 _SCALES = {"": 0, "%": -2, "k": 3, "tsd": 3, "万": 4, "億": 8, "t": 12}
 _SCALES |= dict.fromkeys(("m", "mn", "mm", "mio"), 6) | dict.fromkeys(("b", "bn", "mrd"), 9)
 # A mark is decimal where it cannot set off thousands, and the other is where it does so twice.
-_SHOWS_DECIMAL = r"\d{m}(\d\d?|\d{{4,}})([^\d.,]|$)|(^|[^\d.,])(0|\d{{4,}}|){m}\d|\d{o}\d{{3}}{m}\d|\d{o}\d{{2,3}}{o}\d{{3}}"
+_SHOWS_DECIMAL = (
+    r"\d{m}(\d\d?|\d{{4,}})([^\d.,]|$)"  # 1.5, 1.2345
+    r"|(^|[^\d.,])(0|\d{{4,}}|){m}\d"  # 0.123, 1234.567
+    r"|\d{o}\d{{3}}{m}\d"  # 1,234.567
+    r"|\d{o}\d{{2,3}}{o}\d{{3}}"  # 1,234,567
+)
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
 
 

@@ -96,7 +96,7 @@ def _places() -> dict[str, str]:
 
 
 def zone_named(name: str) -> tzinfo | None:
-    """The zone for an IANA name, an offset such as UTC+8, or letters such as ET; None if it is none of them."""
+    """The zone for an IANA name, an offset such as UTC+8, or letters such as ET, if it is one."""
     name = name.strip().casefold()
     if offset := re.fullmatch(r"(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", name):
         east = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))

@@ -26,12 +26,12 @@ SHOWN_ROWS = 100
 
 @dataclass(frozen=True)
 class Preview:
-    """What the beginning of a file's first table comes to. Whatever `question` or `problem` stopped is left empty.
+    """The beginning of a file's first table. What a `question` or `problem` prevented is left empty.
 
     `raw` has a column of text for each heading, and is indexed by line. `columns` gives the heading of each
     field, and `findings` the value of each option that was settled ("kind", "date_order", "timezone", ...).
-    `fields`, `options` and `units` are what can be chosen for this kind. `rows` of news and surprises also have
-    the `session` in which they first count. Files with the same `signature` have the same layout.
+    `fields`, `options` and `units` are what can be chosen for this kind. `rows` of news and surprises
+    also have the `session` in which they first count. Files of one layout share a `signature`.
     """
 
     name: str
@@ -52,7 +52,7 @@ class Preview:
 
 
 def preview(path: str | Path, options: ImportOptions | None = None) -> Preview:
-    """Look at a file, folder or archive. An option that is needed comes back as `question`, a fault as `problem`."""
+    """Look at a file, folder or archive. A missing option comes back as `question`, a fault as `problem`."""
     options, path = options or ImportOptions(), Path(path)
     seen = Preview(path.name)
     try:

@@ -5,8 +5,10 @@ import pandas as pd
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
+from newsvol.importing.columns import split_heading
+from newsvol.importing.contents import numeric_columns
 from newsvol.importing.draft import Block, Draft
-from newsvol.importing.recognise import is_intraday, numeric_columns, split_heading
+from newsvol.importing.recognise import is_intraday
 from newsvol.importing.stamps import (
     ONE_DAY,
     in_utc,
@@ -85,7 +87,7 @@ def _stack_tickers(draft: Draft) -> None:
 
 
 def _refuse_unowned_prices(draft: Draft) -> None:
-    """Where a price's heading comes several times, each must have its ticker, or some would be lost or mixed up."""
+    """A heading that comes several times needs a ticker over each, or prices would be lost or mixed up."""
     table = draft.table
     for name in ("close", "adj_close", "volume"):
         columns = headings.matches(table.headings, draft.kind, name)
@@ -129,7 +131,7 @@ def _quotes(draft: Draft, *more: str) -> dict[str, np.ndarray]:
 
 
 def _returns(draft: Draft, rows: pd.DataFrame) -> np.ndarray:
-    """The file's returns as decimals; they are in percent if they are some hundred times the closes' changes."""
+    """The file's returns as decimals; they are in percent if some hundred times the closes' changes."""
     read = draft.read("ret")
     ordered = rows.assign(ret=read.values)[draft.kept].sort_values("date", kind="stable")
     ratios = (ordered["ret"] / ordered.groupby("ticker")["close"].pct_change()).abs()
@@ -148,6 +150,7 @@ def _bar_length(draft: Draft, instants: np.ndarray, tickers: pd.Series) -> np.ti
     if (np.diff(codes) < 0).any() or (np.diff(times)[np.diff(codes) == 0] < NO_STEP).any():
         order = np.lexsort((times, codes))
         codes, times = codes[order], times[order]
+    draft.progress.check()
     steps = np.diff(times)[np.diff(codes) == 0].astype(np.int64)
     counts = pd.Series(steps[steps > 0]).value_counts()
     if not draft.kept.any():
@@ -186,7 +189,7 @@ def _bar_label(draft: Draft, stamps: np.ndarray, length: np.timedelta64) -> str:
 
 
 def _label_by_sessions(stamps: np.ndarray, length: np.timedelta64, exchange: str) -> str | None:
-    """The label under which most days' bars fill the exchange's session exactly, from its open to its close."""
+    """The label under which most days' bars fill the exchange's session exactly, from open to close."""
     clock = session_clock(exchange)
     days = pd.Series(stamps).groupby(np.searchsorted(clock.opens, stamps + 180 * MINUTE, side="right") - 1)
     first, last = days.min(), days.max()

@@ -32,7 +32,7 @@ _STORIES_IN_A_LOOK = 100
 class Reading:
     """Clean `rows` of one kind. `rejected` has the file, line, reason and text of each row that gave none.
 
-    Rows that merely repeat one another, such as a story under each of its tickers, are merged when they are stored.
+    Repeats, such as a story under each of its tickers, are merged when they are stored.
     """
 
     kind: str
@@ -75,7 +75,8 @@ def read_files(
     if reading.rows.empty:
         first = reading.rejected[reading.rejected["reason"] == reading.rejected["reason"].mode()[0]].iloc[0]
         raise NewsVolError(
-            f"No row could be read. {first['reason']}, as on line {first['line']:,} of {first['file']}: {first['text'][:120]}"
+            f"No row could be read. {first['reason']}, as on line {first['line']:,} of {first['file']}: "
+            f"{first['text'][:120]}"
         )
     return reading
 
@@ -107,8 +108,8 @@ def tables_in(
         progress.advance()
         if head and len(stories) >= _STORIES_IN_A_LOOK:
             break
-    if stories:
-        yield pool_stories(stories), several
+    for pooled in pool_stories(stories):
+        yield pooled, several
 
 
 @dataclass
@@ -142,6 +143,10 @@ class Gathering:
             cells = [as_text(column.take(lost)) for column in table.columns]
             reasons = np.array(draft.reason_texts, object)[draft.reasons[lost] - 1]
             self._reject(files[lost], lines[lost], reasons, _joined(cells, table.delimiter or ","))
+        if (short := np.intersect1d(table.short, lines[draft.kept]) if table.short else np.empty(0)).size:
+            draft.notes.append(
+                f"Rows with too few cells are taken to lack the last: {short.size:,}, from line {short[0]:,}."
+            )
         self.notes += [(note, table.name) for note in dict.fromkeys(draft.notes)]
 
     def add_empty(self, table: Table) -> None:
@@ -167,7 +172,7 @@ class Gathering:
             rows = merge_companies(rows)
             funnel.keep("Companies", len(rows), "further names of a company, kept as aliases")
         elif self.kind != "news":
-            rows = self._without_overruled(rows, funnel)
+            rows = self._without_overruled(rows, funnel, progress)
         rejected = pd.concat([pd.DataFrame(columns=list(REJECTED_COLUMNS)), *self.rejections])
         rejected = rejected.astype(REJECTED_COLUMNS).sort_values(
             ["file", "line"], kind="stable", ignore_index=True
@@ -176,8 +181,8 @@ class Gathering:
             self.kind, KINDS[self.kind].conform(rows), rejected, funnel.steps, self._worded_notes(), files
         )
 
-    def _without_overruled(self, rows: pd.DataFrame, funnel: Funnel) -> pd.DataFrame:
-        overruled = overruled_rows(KINDS[self.kind], rows, self.names)
+    def _without_overruled(self, rows: pd.DataFrame, funnel: Funnel, progress: Progress) -> pd.DataFrame:
+        overruled = overruled_rows(KINDS[self.kind], rows, self.names, progress)
         if overruled.empty:
             return rows
         if (
@@ -187,8 +192,9 @@ class Gathering:
             first = overruled.iloc[0]
             raise SettingError(
                 "columns",
-                f"{len(overruled):,} rows of {self.names[first['file']]}, from line {first['line']:,} on, share their "
-                "date with a later row of other values. Say which column tells them apart, such as the ticker's.",
+                f"{len(overruled):,} rows of {self.names[first['file']]}, from line {first['line']:,} on, "
+                "share their date with a later row of other values. "
+                "Say which column tells them apart, such as the ticker's.",
             )
         reason = "A later row gives other values for the same thing"
         cells = [
@@ -214,7 +220,7 @@ class Gathering:
         self.rejections.append(pd.DataFrame(columns))
 
     def _worded_notes(self) -> list[str]:
-        """Each note once, with its file or number of files. What follows a colon is the first file's example."""
+        """Each note once, with its files. What follows a colon is the first file's example."""
         alike: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for note, name in self.notes:
             alike[note.partition(": ")[0]].append((note, name))

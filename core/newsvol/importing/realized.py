@@ -103,7 +103,7 @@ def _units(draft: Draft, given: pd.DataFrame) -> str:
 
 
 def _measure(heading: str, given: pd.DataFrame) -> str:
-    """Semivariances add up to the variance, and semivolatilities only when squared; failing those, the heading."""
+    """Semivariances add up to the whole, and semivolatilities only when squared; else the heading tells."""
     for measure, power in (("variance", 1), ("volatility", 2)):
         parts = (given["rs_pos"] ** power + given["rs_neg"] ** power) / given["rv"] ** power
         if abs(parts.median() - 1) < 0.02:
@@ -112,7 +112,7 @@ def _measure(heading: str, given: pd.DataFrame) -> str:
 
 
 def _squared(volatilities: pd.DataFrame) -> pd.DataFrame:
-    """Variances from volatilities. A jump given as the gap between two volatilities is the gap between their squares."""
+    """Variances from volatilities. A jump given as a gap between two becomes the gap between their squares."""
     variances = volatilities**2
     total, jump = volatilities["rv"], volatilities["jump"]
     if abs(((total - volatilities["bv"]) / jump)[jump > 0].median() - 1) < 0.01:
@@ -121,7 +121,7 @@ def _squared(volatilities: pd.DataFrame) -> pd.DataFrame:
 
 
 def _quarticity(draft: Draft, variance: pd.Series, units: Units) -> np.ndarray:
-    """In percent to the fourth, where it is near the square of the variance. Files often scale the two apart."""
+    """In percent to the fourth, where it is near the variance squared. Files often scale the two apart."""
     given = draft.numbers("rq")
     for scale in (units.scale**2, 1.0, 1e8):
         if 0.2 < (given * scale / variance**2).median() < 50:

@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 
 from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
 from newsvol.store.kinds import Kind
 
 _SAME_PRICE = 1e-4
 
 
-def overruled_rows(kind: Kind, rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def overruled_rows(kind: Kind, rows: pd.DataFrame, names: list[str], progress: Progress) -> pd.DataFrame:
     """The rows to which a later one with the same key gives other values.
 
     `rows` is numbered from 0, and has the `line` of each row and the number in `names` of its `file`.
     """
-    thing = _things(kind, rows)
+    thing = _things(kind, rows, progress)
     if thing is None:
         return rows[:0]
     last = np.zeros(thing.max() + 1, int)
@@ -28,10 +29,11 @@ def overruled_rows(kind: Kind, rows: pd.DataFrame, names: list[str]) -> pd.DataF
     return earlier[((earlier[values] != later[values]) & given).any(axis=1)]
 
 
-def _things(kind: Kind, rows: pd.DataFrame) -> np.ndarray | None:
+def _things(kind: Kind, rows: pd.DataFrame, progress: Progress) -> np.ndarray | None:
     """A number for each row that rows with the same key share, or None if all keys differ."""
     combined = np.zeros(len(rows), np.int64)
     for name in kind.key:
+        progress.check()
         codes, distinct = pd.factorize(rows[name], use_na_sentinel=False)
         if len(distinct) == len(rows):
             return None
@@ -54,7 +56,8 @@ def _refuse_other_prices(earlier: pd.DataFrame, later: pd.DataFrame, names: list
     if clashing.any():
         one, other = earlier[clashing].iloc[0], later[clashing].iloc[0]
         raise NewsVolError(
-            f"Line {one['line']:,} of {names[one['file']]} and line {other['line']:,} of {names[other['file']]} give "
-            f"different prices for {one['ticker']} at the same time. If they are different tickers, import each "
-            "under its own; if the prices were adjusted since, import the older file first and then the newer."
+            f"Line {one['line']:,} of {names[one['file']]} and line {other['line']:,} of "
+            f"{names[other['file']]} give different prices for {one['ticker']} at the same time. If they are "
+            "different tickers, import each under its own; if the prices were adjusted since, import the "
+            "older file first and then the newer."
         )

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
+from newsvol.importing.contents import numeric_columns
 from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.options import RETURN_UNITS
-from newsvol.importing.recognise import TERM_AND_REGION, is_intraday, numeric_columns
+from newsvol.importing.recognise import TERM_AND_REGION, is_intraday
 from newsvol.importing.stamps import ONE_DAY, Stamps, read_days, read_stamps, reject_year_jumps, require_daily
 from newsvol.importing.tickers import clean_ticker
 
@@ -86,7 +87,7 @@ def clean_trends(draft: Draft) -> pd.DataFrame:
 
 
 def _names(draft: Draft, field: str) -> pd.Series:
-    """The series or term of each row: from its column, the heading of its values, the options or the file's name."""
+    """Each row's series or term: from its column, its value's heading, the options or the file's name."""
     table, given = draft.table, draft.options.name
     if field == "term":
         _free_terms(draft)
@@ -145,16 +146,16 @@ def _month_ends(days: np.ndarray) -> np.ndarray:
 
 
 def _period_ends(draft: Draft, stamps: Stamps) -> np.ndarray:
-    """The last day of the period that each date starts; the heading or the step between dates gives its length."""
+    """The last day of the period that each date starts, by the heading or the step between dates."""
     if "end" in draft.columns:
         return read_stamps(draft, name="end").days
     days = np.unique(stamps.days[draft.kept])
     step = np.diff(days).min() // ONE_DAY if len(days) > 1 else 0
     if stamps.monthly or (step >= 28 and (days == days.astype("datetime64[M]")).all()):
         return _month_ends(stamps.days)
-    if headings.shows("daily", draft.heading("date")) or 0 < step < 7 or not len(days):
+    if headings.shows("day", draft.heading("date")) or 0 < step < 7 or not len(days):
         return stamps.days
-    if headings.shows("weekly", draft.heading("date")) or step == 7:
+    if headings.shows("week", draft.heading("date")) or step == 7:
         return stamps.days + 6 * ONE_DAY
     raise NewsVolError(
         f"The dates of {draft.table.name} do not show whether a value covers a day, a week or a month. "

@@ -30,7 +30,10 @@ _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"BZh91AY": bz2.open,
 }
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
-_ENDINGS = r"(\.(csv|tsv|tab|psv|txt|dat|prn|xls[xmb]?|ods|parquet|pq|json|jsonl|ndjson|xml|rss|atom|gz|tgz|xz|bz2|zip|tar))+$"
+_ENDINGS = (
+    r"(\.(csv|tsv|tab|psv|txt|dat|prn|xls[xmb]?|ods|parquet|pq|json|jsonl|ndjson|xml|rss|atom"
+    r"|gz|tgz|xz|bz2|zip|tar))+$"
+)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Parts:
     """The parts of each value. `year` is 0 where no date was read, and `day` is 0 for a whole month.
 
     Where `unordered`, `day` and `month` are merely the first and second number. `clock` is in seconds, or -1.
-    `offset` is in minutes east of UTC; `place` indexes `places` where a value names its zone instead, else -1.
+    `offset` is in minutes east of UTC; `place` indexes `places` where a value names its zone, else -1.
     A `counted` value was a number of seconds since 1970, and a `bare` one a number that need not be a date.
     """
 

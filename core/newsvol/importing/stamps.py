@@ -1,4 +1,4 @@
-"""From the parts of a date to days and instants. The order of day and month, and the zone, are never guessed."""
+"""From the parts of a date to days and instants. Date order and zone are never guessed."""
 
 import re
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ def read_stamps(draft: Draft, months: bool = False, name: str = "date") -> Stamp
 
 
 def read_days(draft: Draft) -> np.ndarray:
-    """The calendar day of each row. A count of seconds has no day of its own, and takes that of UTC or the zone."""
+    """The calendar day of each row. A count of seconds takes that of the given zone, or else of UTC."""
     stamps = read_stamps(draft)
     if not (stamps.parts.counted & (stamps.parts.clock > 0)).any():
         return stamps.days
@@ -85,7 +85,7 @@ def read_days(draft: Draft) -> np.ndarray:
         zone = zone_named(draft.options.timezone)
         local = pd.DatetimeIndex(stamps.wall).tz_localize("UTC").tz_convert(zone).tz_localize(None)
         return local.normalize().to_numpy("datetime64[s]")
-    weekdays = pd.DatetimeIndex(stamps.days).dayofweek
+    weekdays = pd.DatetimeIndex(stamps.days).day_of_week
     if (weekdays == 6).any() and not (weekdays == 4).any():
         row = int(np.argmax(weekdays == 6))
         raise draft.ask(
@@ -185,7 +185,7 @@ def _parts_of(cells: pa.Array, draft: Draft) -> Parts:
 
 
 def _with_colons(cells: pa.Array) -> pa.Array:
-    """Times of day that are bare numbers (930, 093000, 9.30, or a workbook's fraction of a day) as clock times."""
+    """Times of day that are bare numbers (930, 093000, 9.30, a fraction of a day) as clock times."""
     distinct = cells.dictionary_encode()
     texts = [text.strip() for text in distinct.dictionary.to_pylist()]
     longest = max((len(text) for text in texts if text.isdecimal()), default=0)
@@ -249,7 +249,7 @@ def _date_order(parts: Parts, unordered: np.ndarray, draft: Draft, name: str) ->
         raise draft.ask("date_order", int(np.argmax(proofs["dmy"])), name, problem)
     order = proven[0] if proven else _order_of_layout(parts, unordered, draft, name)
     if order is None:
-        problem = "can be read day-first or month-first, and no other date settles it. Give the date order: dmy or mdy."
+        problem = "can be read day-first or month-first, as can all the dates. Give the order: dmy or mdy."
         raise draft.ask("date_order", first, name, problem)
     if order == "dmy" and _may_start_with_year(parts, unordered):
         raise draft.ask(

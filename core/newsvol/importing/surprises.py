@@ -1,5 +1,6 @@
 """Clean rows of earnings and macroeconomic surprises."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -12,7 +13,6 @@ from newsvol.importing import headings
 from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.stamps import read_stamps, reject_year_jumps, time_or_date
 from newsvol.importing.table import TEXT
-from newsvol.importing.tickers import clean_ticker
 
 EARNINGS = "EPS"
 
@@ -47,26 +47,34 @@ def _figures(draft: Draft, name: str) -> np.ndarray:
 def _subjects(draft: Draft) -> pd.DataFrame:
     """Whose figure each row is: a ticker's earnings, or an event in a currency."""
     per_share = any(word in headings.key(draft.heading("actual")) for word in ("eps", "earning"))
-    by_ticker = "ticker" in draft.columns or draft.options.ticker
-    named = "event" in draft.columns and not (
-        by_ticker and headings.matches([draft.heading("event")], "companies", "name")
-    )
-    if "event" in draft.options.columns or (named and not per_share):
-        tickers = draft.labels("ticker", clean_ticker)
-        if draft.options.ticker:
-            tickers = tickers.fillna(draft.sole_ticker())
-        events = draft.labels("event", lambda text: tidy(unicodedata.normalize("NFKC", text)))
+    events = draft.labels("event", _event)
+    currencies = draft.labels("currency", _currency)
+    by_ticker = "ticker" in draft.columns or bool(draft.options.ticker)
+    # Beside tickers, a column such as Name holds the company and not the event.
+    company = by_ticker and headings.matches([draft.heading("event")], "companies", "name")
+    named = "event" in draft.options.columns or ("event" in draft.columns and not per_share and not company)
+    if named and events.ne(EARNINGS).any():
+        # An economic calendar's tickers are the codes of its indicators.
+        of_companies = by_ticker and ("currency" not in draft.columns or events.eq(EARNINGS).any())
+        tickers = draft.tickers() if of_companies else None
     elif draft.options.name and not per_share and not by_ticker:
         draft.settle("name", draft.options.name, "options")
-        tickers, events = draft.labels("ticker"), draft.labels("event").fillna(draft.options.name)
+        tickers, events = None, pd.Series(draft.options.name, index=events.index)
     elif per_share or by_ticker or draft.sole_ticker():
-        return pd.DataFrame({"ticker": draft.tickers(), "currency": None, "event": EARNINGS})
+        tickers, events = draft.tickers(), pd.Series(EARNINGS, index=events.index)
     else:
-        raise SettingError(
-            "name",
-            f"{draft.table.name} does not say what was announced. Give the event's name, or a ticker for earnings.",
-        )
-    currencies = draft.labels(
-        "currency", lambda text: text.strip().upper() if len(text.strip()) <= 3 else text.strip()
-    )
+        problem = f"{draft.table.name} does not say what was announced."
+        raise SettingError("name", f"{problem} Give the event's name, or a ticker for earnings.")
     return pd.DataFrame({"ticker": tickers, "currency": currencies, "event": events})
+
+
+def _event(text: str) -> str:
+    text = tidy(unicodedata.normalize("NFKC", text))
+    return EARNINGS if re.fullmatch(r"(?i)(q\d )?(eps|earnings)( call| release| per share)?", text) else text
+
+
+def _currency(text: str) -> str:
+    text = tidy(unicodedata.normalize("NFKC", text))
+    return headings.meanings("currencies").get(headings.key(text)) or (
+        text.upper() if len(text) <= 3 else text
+    )

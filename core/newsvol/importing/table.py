@@ -16,16 +16,17 @@ from newsvol.importing.tickers import looks_like_ticker
 
 TEXT = pa.large_string()
 TOP_ROWS = 60
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 100
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as the file gives them. A column is text, with "" for nothing, or numbers where the format has them.
+    """Cells as the file gives them: text, with "" for nothing, or numbers where the format has them.
 
     `lines` gives each row's line in the file; in a table pooled from one-story files it indexes `members`.
-    `owners` gives the ticker that stands over each column, where there is a row of those. `titles` are the rows
-    above the headings, and `broken` lists the (line, reason, text) of what could not be split into cells.
+    `owners` gives the ticker over each column, where there is a row of those, and `titles` are the rows above
+    the headings. `broken` lists the (line, reason, text) of what could not be split into cells, and `short`
+    the lines that had too few.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Table:
     owners: tuple[str, ...] = ()
     titles: tuple[tuple[str, ...], ...] = ()
     broken: tuple[tuple[int, str, str], ...] = ()
+    short: tuple[int, ...] = ()
     members: tuple[str, ...] = ()
     sheet: str = ""
     delimiter: str = ""
@@ -53,7 +55,7 @@ class Table:
         """Some of a column's filled cells, from all along it."""
         if column not in self._samples:
             filled = np.flatnonzero(~is_empty(self.columns[column]))
-            rows = filled[:: 1 + len(filled) // SAMPLE_ROWS]
+            rows = filled[np.linspace(0, len(filled) - 1, min(len(filled), SAMPLE_ROWS)).astype(int)]
             cells = (cell.strip() for cell in as_text(self.columns[column].take(rows)).to_pylist())
             self._samples[column] = [cell for cell in cells if cell]
         return self._samples[column]
@@ -62,6 +64,21 @@ class Table:
         return replace(
             self, columns=tuple(cells.take(rows) for cells in self.columns), lines=self.lines[rows]
         )
+
+    def with_date_joined(self) -> "Table":
+        """With a column of dates in place of the days, where year, month and day have a column each."""
+        found = [
+            [n for n, name in enumerate(self.headings) if headings.shows(part, name)]
+            for part in ("year", "month", "day")
+        ]
+        if not all(found) or not all(cell.isdecimal() for cell in self.sample(found[2][0])):
+            return self
+        names, columns = list(self.headings), list(self.columns)
+        names[found[2][0]] = "-".join(names[column] for column, *_ in found)
+        columns[found[2][0]] = pc.binary_join_element_wise(
+            *(self.text(column) for column, *_ in found), pa.scalar("-", TEXT)
+        )
+        return replace(self, headings=tuple(names), columns=tuple(columns))
 
     def without_empty_rows(self) -> "Table":
         empty = np.ones(len(self), bool)
@@ -121,7 +138,7 @@ class Header:
 
     def over(self, name: str, columns: Sequence[pa.Array], lines: np.ndarray) -> Table:
         table = Table(name, self.headings, tuple(columns), lines, self.headed, self.owners, self.titles)
-        return table.without_empty_rows()
+        return table.without_empty_rows().with_date_joined()
 
 
 def table_of_rows(name: str, rows: list[list[str]], named: Collection[str]) -> Table:
@@ -137,10 +154,9 @@ def table_of_rows(name: str, rows: list[list[str]], named: Collection[str]) -> T
 
 def find_header(top: list[list[str]], named: Collection[str]) -> Header:
     """Tell titles, headings and data apart. `named` are the headings that the analyst has given."""
-    widths = Counter(len(row) for row in top if any(row))
-    width = max(widths, default=0)
+    width = max(map(len, top), default=0)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in top]
-    dated = are_dates([cell for row in rows for cell in row]).reshape(len(rows), width).any(axis=1)
+    dated = are_dates([cell for row in rows for cell in row]).reshape(len(rows), width).sum(axis=1) > 0
     filled = np.array([sum(map(bool, row)) for row in rows])
     main = _heading_row(rows, dated, filled, named)
     if main is None:
@@ -158,8 +174,9 @@ def find_header(top: list[list[str]], named: Collection[str]) -> Header:
     owners = _owners(names, rows[main + 1 : last + 1] + rows[:main][::-1])
     if owners and all(owners[1:]) and not all(names[1:]):
         names = names[:1] + _spread(names[1:])
-    width = len(top[main]) if not owners else width
-    numbered = tuple(name or str(column + 1) for column, name in enumerate(names[:width]))
+    if not owners:
+        names = _fitted(names[: len(top[main])], [row for row in top[last + 1 :] if any(row)])
+    numbered = tuple(name or str(column + 1) for column, name in enumerate(names))
     return Header(
         numbered, last + 1, True, tuple(_spread(owners)), _titles(rows[:main] + rows[main + 1 : last + 1])
     )
@@ -175,7 +192,9 @@ def _heading_row(
     usual = np.median(filled[filled > 0])
     scores = {}
     for number, row in enumerate(rows):
-        stands_over_data = dated[number:].any() or dated.sum() <= 2
+        # Titles may carry a few dates, but a full dated row is data.
+        under_data = dated[:number].sum() > 4 or (dated & (filled >= max(3, usual)))[:number].sum() > 1
+        stands_over_data = not under_data and (dated[number:].any() or dated.sum() <= 2)
         wide_enough = filled[number] + (not row[0]) >= max(min(2, usual), usual / 2)
         if not dated[number] and stands_over_data and wide_enough:
             known = [cell for cell in row if headings.is_known(cell) or headings.key(cell) in given]
@@ -189,11 +208,24 @@ def _heading_row(
     return None
 
 
+def _fitted(names: list[str], data: list[list[str]]) -> list[str]:
+    """Headings for rows that all have one cell more: a delimiter ends each, or R has put its name first."""
+    if data and all(len(row) == len(names) + 1 for row in data):
+        if not any(row[-1].strip() for row in data):
+            return [*names, ""]
+        labels = [row[0] for row in data]
+        if labels[:2] == ["1", "2"] or (
+            are_dates(labels).all() and not headings.matches(names, "news", "date")
+        ):
+            return ["", *names]
+    return names
+
+
 def _heads_words(row: list[str], given: set[str], opening: bool) -> bool:
     """Whether a row heads a table without dates. Its data may be words, and many a word is also a heading."""
     cells = [cell for cell in row if cell]
     categories = [headings.key(cell) in headings.meanings("categories") for cell in cells]
-    if given & set(map(headings.key, cells)):
+    if given & set(map(headings.key, cells)) or sum(map(headings.is_known, cells)) > 2:
         return True
     if any(re.fullmatch(r"[-+\d.,]+", cell) for cell in cells[1:]) and not opening:
         return False
@@ -222,7 +254,7 @@ def _continues(row: list[str]) -> bool:
 
 
 def _owners(names: list[str], neighbours: list[list[str]]) -> list[str]:
-    """The neighbouring row that gives the ticker of each column, where the same heading comes several times."""
+    """The neighbouring row that gives the ticker of each column, where headings repeat."""
     known = [headings.key(name) for name in names if headings.field_named(name, "prices")]
     for row in neighbours:
         labelled = headings.field_named(row[0], "prices") == "ticker" and not looks_like_ticker(row[0])

@@ -8,13 +8,11 @@ from newsvol.importing.headings import shows
 from newsvol.importing.sources import stem
 
 _US_MARKER = re.compile(r"(\.US| U[SNWQ]( EQUITY)?| EQUITY| INDEX)$|^(NYSE|NASDAQ|AMEX|NYSEARCA|BATS): ?|^\$")
-# Reuters marks New York and Nasdaq listings, and writes a share class in lower case: BRKb.N.
-_US_RIC = re.compile(r"([A-Z]{1,5})([a-z]?)\.(?:N|O|OQ)")
-_SHARE_CLASS = re.compile(r"^([A-Z]+)[-/ ]([A-Z])$")
+_SHARE_CLASS = re.compile(r"^([A-Z]+)[-/ ]([A-Z](\.[A-Z]+)?)$")
 _TICKER = re.compile(
     r"[$^.]?([A-Z]{1,5}|\d{3}[\dA-Z]\d{0,2})([-./=][A-Za-z]{1,3}){0,2}( [A-Z]{2})?( (?i:equity|index))?"
 )
-_NO_TICKER = {"", "-", "--", "N/A", "#N/A", "nan", "NaN", "null", "None", "none", "<NA>", "\\N"}
+_NO_TICKER = {"", "-", "--", "N/A", "#N/A", "nan", "NaN", "null", "NULL", "None", "none", "<NA>", "\\N"}
 
 
 @lru_cache(maxsize=65_536)
@@ -23,15 +21,13 @@ def clean_ticker(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).split()).removeprefix("=").strip("\"'")
     if text in _NO_TICKER:
         return ""
-    if ric := _US_RIC.fullmatch(text):
-        text = ".".join(filter(None, ric.groups()))
     text = _US_MARKER.sub("", re.sub(r"^(\d+)\.0$", r"\1", text).upper())
     return _SHARE_CLASS.sub(r"\1.\2", text).replace(" ", ".")
 
 
 def clean_tickers(text: str) -> str:
     """A list of tickers in any notation, as the sorted tickers joined by spaces."""
-    tickers = set()
+    tickers: set[str] = set()
     for item in re.split(r"[,;|、\[\]{}'\"\n]", text):
         whole = re.search(r"(?i)\S (equity|index)\s*$|^\s*\S+ US\s*$|: ", item)
         tickers.update(map(clean_ticker, [item] if whole else item.split()))
