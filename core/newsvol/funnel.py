@@ -1,6 +1,7 @@
 """The account that every import and run gives of what it left out, and why."""
 
 from dataclasses import dataclass
+from typing import SupportsInt
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,10 @@ class Step:
 class Funnel:
     """Counts one subject (rows, stories, tickers) down from what was read to what was used."""
 
-    def __init__(self, subject: str, read: int, stage: str = "Read") -> None:
+    def __init__(self, subject: str, read: SupportsInt, stage: str = "Read") -> None:
         self.steps = [Step(subject, stage, int(read))]
 
-    def keep(self, stage: str, kept: int, reason: str) -> None:
+    def keep(self, stage: str, kept: SupportsInt, reason: str) -> None:
         """Record that `kept` reached `stage`; `reason` says what happened to the others."""
         last = self.steps[-1]
         lost = last.kept - int(kept)

@@ -30,7 +30,7 @@ KindName = Annotated[
         help="news, prices, bars, realized, factors, series, surprises, trends, wordlist or companies.",
     ),
 ]
-StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="volatility.")]
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="volatility, polarity, topics, vix or headlines.")]
 
 
 class BarLabel(StrEnum):

@@ -36,6 +36,10 @@ def with_reference_close(prices: pd.DataFrame) -> pd.DataFrame:
     departure = (implied / previous["close"] - 1).abs()
     restated = departure > ROUNDING
     reference = implied.where(restated | previous["close"].isna(), previous["close"])
+    # The store withholds the return where two imports meet at a jump that may be a re-adjustment.
+    reference = reference.mask(
+        prices["ret"].isna() & prices["close"].notna() & prices["ret"].notna().groupby(tickers).cummax()
+    )
     # Only a file's own return column departs from the closes where there is no adjusted close.
     own_returns = (departure > 1e-12) & prices["adj_close"].isna()
     adjusted = (

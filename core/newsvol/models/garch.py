@@ -19,7 +19,7 @@ def garch_variances(returns: np.ndarray, fitted_on: int, horizon: int) -> np.nda
     if not usual:
         return np.full(len(returns), np.nan)
     with warnings.catch_warnings(action="ignore"):
-        model = arch_model(training / np.sqrt(usual), mean="Zero", rescale=False)
+        model = arch_model(training / np.sqrt(usual), mean="zero", rescale=False)
         omega, alpha, beta = model.fit(disp="off", show_warning=False).params
     shocks = omega + alpha * np.where(np.isfinite(returns), returns**2 / usual, 1.0)
     ahead = lfilter([1], [1, -beta], np.append(1.0, shocks[:-1]))

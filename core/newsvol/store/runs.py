@@ -75,5 +75,6 @@ def delete(project: Project, run: int) -> None:
 
 
 def _record(row: dict[str, Any]) -> RunRecord:
-    parsed = {column: json.loads(row[column]) for column in _JSON_COLUMNS}
-    return RunRecord(**row | parsed | {"finished": datetime.fromisoformat(row["finished"])})
+    row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS}
+    row["finished"] = datetime.fromisoformat(row["finished"])
+    return RunRecord(**row)

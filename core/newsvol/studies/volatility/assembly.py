@@ -73,8 +73,8 @@ def sessions_funnel(samples: list[Sample], scored: int, settings: VolatilitySett
             rows = stock.rows[stock.rows <= sample.last]
             spanned += sample.last + 1 - begins
             measured += len(rows)
-            asked += np.count_nonzero(rows >= start)
-            warm += np.count_nonzero(rows >= stock.first)
+            asked += len(rows[rows >= start])
+            warm += len(rows[rows >= stock.first])
     funnel = Funnel("stock-sessions", spanned, "In the span of the news")
     funnel.keep("With recent prices", measured, "no variance for the session or month before")
     funnel.keep("In the dates asked", asked, "before the start; they serve for training")

@@ -46,9 +46,7 @@ def fit_stock(task: tuple[StockTask, range]) -> list[StockFit]:
         rows = own.stock.rows[np.isin(own.stock.rows, period) & np.isfinite(label[own.stock.rows])]
         if len(rows) < 2 * FEWEST_LABELS:
             continue
-        [(columns, lasso)] = linear_fits(
-            design, label, rows, [slice(0, len(rows))], own.settings.penalise_har
-        )
+        [(columns, lasso)] = linear_fits(design, label, rows, [slice(0, len(rows))], own.settings)
         terms = np.arange(design.terms)
         base, full = (
             regress(design.values[np.ix_(rows, kept)], label[rows], horizon)

@@ -1,5 +1,6 @@
 """What a sample's models read besides each stock's own prices: stories, surprises, search and the market."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -81,7 +82,7 @@ class SampleNews:
 
         def news_of(stock: Stock) -> StockNews:
             spellings = (stock.ticker, names.get(stock.ticker), settings.search_term.upper())
-            searched = next((terms[term] for term in spellings if term in terms), [])
+            searched: Sequence[int] = next((terms[term] for term in spellings if term in terms), [])
             released = eps.iloc[earnings.get(stock.ticker, [])]
             stories = sample.stories.iloc[stock.stories]
             return StockNews(

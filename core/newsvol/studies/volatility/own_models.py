@@ -51,6 +51,7 @@ class StockTask:
 class Design:
     """A model's columns for every session: the price terms, which number `terms`, and then any measures."""
 
+    model: str
     values: np.ndarray
     names: np.ndarray
     terms: int
@@ -70,21 +71,22 @@ def design_of(model: str, daily: DailyVariance, measures: Measures | None) -> De
     values, names = list(terms.values()), list(terms)
     if model == "lhar_news" and measures:
         values, names = [*values, *measures.values.T], [*names, *measures.catalogue["name"]]
-    return Design(np.array(values).T, np.array(names, object), len(terms))
+    return Design(model, np.array(values).T, np.array(names, object), len(terms))
 
 
 def linear_fits(
-    design: Design, label: np.ndarray, rows: np.ndarray, windows: list[slice], penalise_terms: bool
+    design: Design, label: np.ndarray, rows: np.ndarray, windows: list[slice], settings: VolatilitySettings
 ) -> Iterator[tuple[np.ndarray, LinearFit]]:
     """For each window of `rows`, the columns that have a weight and the fit on them. No penalty means OLS."""
     x, y = design.values[rows], label[rows]
-    if x.shape[1] == design.terms and not penalise_terms:
+    free = range(0 if design.model.startswith("lhar") and settings.penalise_har else design.terms)
+    if len(free) == x.shape[1]:
         for window in windows:
             yield np.arange(design.terms), least_squares(x[window], y[window])
         return
     from newsvol.models.lasso import fit_windows
 
-    fits = fit_windows(x, y, windows, unpenalised=() if penalise_terms else range(design.terms))
+    fits = fit_windows(x, y, windows, unpenalised=free, rule=settings.lasso_rule)
     weights = fits.coefficients
     for number, window in enumerate(windows):
         held = slice(weights.indptr[number], weights.indptr[number + 1])
@@ -106,7 +108,7 @@ def forecast_stock(task: StockTask) -> Output:
             if model == "garch":
                 bands = [_garch(stock.daily.ret, label, fold, horizon, settings.interval) for fold in folds]
             else:
-                bands = _linear(model, designs[model], label, labelled, folds, settings, output, keys)
+                bands = _linear(designs[model], label, labelled, folds, settings, output, keys)
             forecasts = pd.DataFrame(np.concatenate(bands), columns=["forecast", "lower", "upper"])
             output.forecasts.append(
                 forecasts.assign(session=np.concatenate([fold.test for fold in folds]), **keys)
@@ -126,7 +128,6 @@ def _folds(task: StockTask, labelled: np.ndarray, horizon: int) -> Iterator[_Fol
 
 
 def _linear(
-    model: str,
     design: Design,
     label: np.ndarray,
     labelled: np.ndarray,
@@ -136,9 +137,8 @@ def _linear(
     keys: dict[str, object],
 ) -> list[np.ndarray]:
     """Each fold's forecasts with their interval. The fits' weights and the news' effects go to `output`."""
-    y = label if model in IN_LEVELS else np.log(label)
-    penalise = settings.penalise_har and model.startswith("lhar")
-    fits = linear_fits(design, y, labelled, [fold.window for fold in folds], penalise)
+    y = label if design.model in IN_LEVELS else np.log(label)
+    fits = linear_fits(design, y, labelled, [fold.window for fold in folds], settings)
     bands, weights, drivers = [], [], []
     for fold, (columns, fit) in zip(folds, fits, strict=True):
         train = design.values[np.ix_(fold.train, columns)]
@@ -146,14 +146,14 @@ def _linear(
         news = columns >= design.terms
         # Price terms are left free: in a crisis they rightly pass all that the window held.
         bounded = np.where(news, within(test, train), test)
-        leave = _from_levels if model in IN_LEVELS else from_logs
+        leave = _from_levels if design.model in IN_LEVELS else from_logs
         bands.append(leave(fit.predict(bounded), fit.predict(train), y[fold.train], settings.interval))
         names = np.append("Constant", design.names[columns])
         sessions = np.full(len(names), fold.test[0])
         weights.append(
             {"session": sessions, "measure": names, "weight": np.append(fit.intercept, fit.slopes)}
         )
-        moved = leading_drivers(fit.effects(bounded)[:, news], test[:, news], names[1:][news])
+        moved = leading_drivers(fit.effects(bounded)[:, news], test[:, news], list(names[1:][news]))
         drivers.append({"session": fold.test[moved.pop("row")]} | moved)
     output.weights.append(stacked(weights, **keys))
     output.drivers.append(stacked(drivers, **keys))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from newsvol.market.splits import Split
-from newsvol.models.boosting import Trees, boost
+from newsvol.models.boosting import boost
 from newsvol.models.gamma import gamma_ridge
 from newsvol.models.least_squares import LinearFit, least_squares
 from newsvol.studies.volatility.forecasts import (
@@ -78,9 +78,11 @@ def forecast_pool(task: PooledTask) -> Output:
             continue
         train, test = x[labelled], x[split.test]
         sessions, tickers = panel.sessions[split.test], panel.tickers[split.test]
-        fit = _fit(task, train, y[labelled], columns, len(np.unique(panel.sessions[labelled])))
+        linear = _linear_fit(model, train, y[labelled], columns, len(np.unique(panel.sessions[labelled])))
+        fit = boost(train, np.exp(y[labelled]), task.settings.seed) if model.startswith("xgboost") else linear
         bounded = within(test, train)
-        bands = from_logs(fit.predict(bounded), fit.predict(train), y[labelled], task.settings.interval)
+        # Trees fit their training rows too closely for those errors to give an interval; the linear fit's do.
+        bands = from_logs(fit.predict(bounded), linear.predict(train), y[labelled], task.settings.interval)
         bands *= np.exp(anchor[split.test, None])
         forecasts.append(
             {"session": sessions, "ticker": tickers}
@@ -90,11 +92,15 @@ def forecast_pool(task: PooledTask) -> Output:
             for moved in _drivers(fit.effects(bounded), test, columns):
                 rows = moved.pop("row")
                 drivers.append({"session": sessions[rows], "ticker": tickers[rows]} | moved)
-        if isinstance(fit, LinearFit):
+        if fit is linear:
             names = np.append("Constant", columns["name"].to_numpy(object))
             first_used = np.full(len(names), sessions[0])
             weights.append(
-                {"session": first_used, "measure": names, "weight": np.append(fit.intercept, fit.slopes)}
+                {
+                    "session": first_used,
+                    "measure": names,
+                    "weight": np.append(linear.intercept, linear.slopes),
+                }
             )
     keys = {"horizon": task.horizon, "model": model}
     return Output(
@@ -104,13 +110,11 @@ def forecast_pool(task: PooledTask) -> Output:
     )
 
 
-def _fit(
-    task: PooledTask, x: np.ndarray, log_y: np.ndarray, columns: pd.DataFrame, sessions: int
-) -> LinearFit | Trees:
-    if task.model.startswith("pooled"):
+def _linear_fit(
+    model: str, x: np.ndarray, log_y: np.ndarray, columns: pd.DataFrame, sessions: int
+) -> LinearFit:
+    if model.startswith("pooled"):
         return least_squares(x, log_y)
-    if task.model.startswith("xgboost"):
-        return boost(x, np.exp(log_y), task.settings.seed)
     news = columns["block"] == "news"
     own = np.select([columns["core"], news], [CORE_PRIOR_ROWS, NEWS_PRIOR_ROWS], PRICE_PRIOR_ROWS)
     shared = np.where(news, SHARED_NEWS_PRIOR_SESSIONS, SHARED_PRICE_PRIOR_SESSIONS) * columns["shared"]

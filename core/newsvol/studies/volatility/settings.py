@@ -94,6 +94,15 @@ class VolatilitySettings(Settings):
             advanced=True,
         ),
     ] = False
+    lasso_rule: Annotated[
+        Literal["one_se", "min"],
+        Setting(
+            "LASSO penalty",
+            "The least error lets in more news measures, and with them more noise.",
+            advanced=True,
+            options={"one_se": "One standard error", "min": "Least error"},
+        ),
+    ] = "one_se"
     variance: Annotated[
         str,
         Setting(
