@@ -25,15 +25,21 @@ class Word(NamedTuple):
 def content_words(text: str) -> list[Word]:
     """Numbers, their counters and auxiliary verbs are left out. Affixes stay on their word, as in 不適切."""
     words: list[Word] = []
-    prefix, after_number = None, False
+    prefix, before, after_number = None, "", False
     for word, (part, kind, usage) in _morphemes(text):
         counter = after_number and (part == "接尾辞" or "助数詞" in usage)
-        if part in CONTENT_PARTS and kind not in ("数詞", "非自立可能") and not counter:
-            words.append(_joined(prefix, word) if prefix else word)
-        elif (part, kind) == ("接尾辞", "名詞的") and words and words[-1].end == word.start:
+        content = part in CONTENT_PARTS and kind not in ("数詞", "非自立可能") and not counter
+        touches = bool(words) and words[-1].end == word.start
+        # The small dictionary cuts 子会社 and 四半期 in two, and a lone kanji means little.
+        fragment = (
+            touches and content and part == before == "名詞" and 1 in (len(word.term), len(words[-1].term))
+        )
+        if fragment or (touches and (part, kind) == ("接尾辞", "名詞的")):
             words[-1] = _joined(words[-1], word)
+        elif content:
+            words.append(_joined(prefix, word) if prefix else word)
         prefix = word if part == "接頭辞" and word.term != HONORIFIC else None
-        after_number = kind == "数詞" or counter
+        before, after_number = part, kind == "数詞" or counter
     return words
 
 

@@ -29,14 +29,24 @@ NEGATIONS = (
 def score_stories(news: pd.DataFrame, word_list: WordList, progress: Progress | None = None) -> pd.DataFrame:
     """Each story's `sentiment` (-1, 0 or 1) and its `words`, headline and body together.
 
-    The headline decides unless it is neutral; then the body does.
+    The headline decides unless it is neutral; then the body does. A story that a learned list may not read
+    is neutral.
     """
     sentiment, words = np.zeros(len(news), np.int8), np.zeros(len(news), np.int64)
     for rows, (headlines, bodies) in in_chunks(progress, "Reading sentiment", news["headline"], news["body"]):
         by_headline = _labels(headlines, word_list)
         sentiment[rows] = np.where(by_headline != 0, by_headline, _labels(bodies, word_list))
         words[rows] = headlines.word_counts() + bodies.word_counts()
-    return pd.DataFrame({"sentiment": sentiment, "words": words}, index=news.index)
+    return pd.DataFrame({"sentiment": sentiment * word_list.may_read(news), "words": words}, index=news.index)
+
+
+def net_counts(texts: pd.Series, word_list: WordList, progress: Progress | None = None) -> np.ndarray:
+    """Each text's positive words less its negative ones, after negation."""
+    counts = np.zeros(len(texts))
+    for rows, (tokens,) in in_chunks(progress, "Counting listed words", texts):
+        found, signs = _signed_words(tokens, word_list)
+        counts[rows] = np.bincount(tokens.text[found.first], signs, len(tokens.texts))
+    return counts
 
 
 def marked_words(text: str, word_list: WordList) -> list[tuple[int, int, int]]:

@@ -33,7 +33,7 @@ class Terms:
     """Text i holds the terms `vocabulary[ids[offsets[i]:offsets[i + 1]]]`, in reading order.
 
     The vocabulary is sorted (words, then pairs), so the terms that some texts use keep their order whatever
-    other texts are present. `spellings` holds the ways in which each term was written, the commonest first and
+    other texts are present. `spellings` holds the ways in which each term was written, commonest first and
     joined by "|"; it looks at all the texts, and is for display.
     """
 

@@ -1,0 +1,20 @@
+"""The polarity study: which words move prices, and can they be traded?"""
+
+from newsvol.studies.polarity.settings import PolaritySettings
+from newsvol.studies.study import Need, Study, deferred
+
+STUDY = Study(
+    name="polarity",
+    title="Polarity",
+    question="Which words move prices, and can they be traded?",
+    settings=PolaritySettings,
+    needs=(
+        Need("News", ("news",)),
+        Need("Daily prices", ("prices",)),
+        Need("Factors", ("factors",), required=False),
+        Need("Company names", ("companies",), required=False),
+        Need("Word list", ("wordlist",), required=False),
+    ),
+    run=deferred(f"{__name__}.method", "run"),
+    origins=deferred(f"{__name__}.method", "origins"),
+)
