@@ -1,0 +1,136 @@
+"""Explaining a run's forecasts. A run keeps its documents and calibrations, from which a fit is made again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from newsvol.errors import NewsVolError
+from newsvol.evaluation.classification import Calibration
+from newsvol.evaluation.explanations import Explanation, contributions, explain
+from newsvol.jobs.progress import Progress
+from newsvol.models.classifiers.documents import Documents
+from newsvol.models.classifiers.linear import Logit
+from newsvol.studies.headlines.forecasts import PRICE_MEASURES, Corpus, Lesson, folds
+from newsvol.studies.headlines.sample import KEYS
+from newsvol.studies.headlines.settings import NULL, HeadlinesSettings
+
+# Networks compute in single precision, which differs a little from one processor to another.
+REFIT_TOLERANCE = 0.01
+INFLUENCES = [*KEYS, "target", "model", "term", "word", "influence"]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One forecast, explained. A linear model also gives the exact parts of its calibrated log odds."""
+
+    lime: Explanation
+    parts: pd.DataFrame | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    lesson: Lesson
+    calibration: Calibration
+    documents: Documents
+    forecasts: np.ndarray
+    settings: HeadlinesSettings
+
+
+def surest(forecasts: pd.DataFrame, target: str, model: str, most: int) -> pd.DataFrame:
+    """The `most` true positives with the highest forecast, and the `most` true negatives with the lowest.
+
+    A forecast calls a class by lying on its side of the base rate, since a calibrated chance of a class that
+    holds a quarter of the stocks may never reach one half.
+    """
+    own, null = (
+        forecasts[(forecasts["target"] == target) & (forecasts["model"] == m)] for m in (model, NULL)
+    )
+    above = own["forecast"] > null["forecast"].to_numpy()
+    positives = own[above & (own["actual"] == 1)].nlargest(most, "forecast")
+    return pd.concat([positives, own[~above & (own["actual"] == 0)].nsmallest(most, "forecast")]).sort_index()
+
+
+def read_forecasts(
+    chosen: pd.DataFrame, corpus: Corpus, fits: pd.DataFrame, settings: HeadlinesSettings, progress: Progress
+) -> Iterator[tuple[pd.Series, Reading]]:
+    """Explain some rows of a table of forecasts, each by the fit that made it."""
+    groups = list(chosen.groupby(["target", "model", "date"]))
+    calibrations = fits.set_index(["target", "model", "date"])
+    schedule = {
+        (target, fold.date): fold
+        for target in set(chosen["target"])
+        for fold in folds(corpus.rows, target, settings)
+    }
+    places = pd.MultiIndex.from_frame(corpus.rows[KEYS])
+    tasks = (
+        _Task(
+            Lesson.of(model, schedule[target, date], corpus, settings),
+            Calibration(*calibrations.loc[(target, model, date), ["intercept", "slope"]]),
+            corpus.documents.take(places.get_indexer(pd.MultiIndex.from_frame(rows[KEYS]))),
+            rows["forecast"].to_numpy(),
+            settings,
+        )
+        for (target, model, date), rows in groups
+    )
+    progress.begin("Explaining with LIME", len(groups), "fits")
+    for (_, rows), readings in zip(groups, progress.map(_read, tasks), strict=True):
+        yield from zip((row for _, row in rows.iterrows()), readings, strict=True)
+
+
+def word_frames(
+    chosen: pd.DataFrame, corpus: Corpus, fits: pd.DataFrame, settings: HeadlinesSettings, progress: Progress
+) -> dict[str, pd.DataFrame]:
+    """`influences`, the words of each chosen forecast, and `words`, their mean and sum, the largest sum first."""
+    terms = corpus.terms
+    influences = pd.DataFrame(
+        [
+            (
+                row.date,
+                row.ticker,
+                row.target,
+                row.model,
+                terms.vocabulary[term],
+                terms.readable[term],
+                influence,
+            )
+            for row, reading in read_forecasts(chosen, corpus, fits, settings, progress)
+            for term, influence in zip(reading.lime.ids, reading.lime.influences, strict=True)
+        ],
+        columns=INFLUENCES,
+    ).astype({"date": "datetime64[s]", "influence": float})
+    by_word = influences.groupby(["target", "model", "word", "term"], as_index=False)["influence"]
+    words = by_word.agg(documents="size", mean_influence="mean", summed_influence="sum")
+    words = words[words["documents"] >= settings.lime_floor]
+    words = words.sort_values("summed_influence", key=np.abs, ascending=False, kind="stable")
+    return {"words": words, "influences": influences}
+
+
+def _read(task: _Task) -> list[Reading]:
+    model, settings = task.lesson.fit(), task.settings
+    if np.abs(task.calibration(model.scores(task.documents)) - task.forecasts).max() > REFIT_TOLERANCE:
+        raise NewsVolError(
+            "This computer or version does not repeat the run's fit, so an explanation would be of another "
+            "model. Run the study again."
+        )
+    documents = [task.documents.take(slice(row, row + 1)) for row in range(len(task.documents))]
+    return [
+        Reading(
+            explain(
+                model, task.calibration, document, settings.lime_samples, settings.lime_words, settings.seed
+            ),
+            _parts(model, task.calibration, document) if isinstance(model, Logit) else None,
+        )
+        for document in documents
+    ]
+
+
+def _parts(model: Logit, calibration: Calibration, document: Documents) -> pd.DataFrame:
+    """A row has a term's `id`, or else -1 and the `part`'s name."""
+    ids, of_words = contributions(model, document)
+    sizes = calibration.slope * np.concatenate([[model.intercept], model.price_parts(document)[0], of_words])
+    sizes[0] += calibration.intercept
+    names = ["Starting point", *PRICE_MEASURES]
+    parts = {"id": np.append([-1] * len(names), ids), "part": names + [""] * len(ids), "contribution": sizes}
+    return pd.DataFrame(parts)[sizes != 0]

@@ -1,0 +1,172 @@
+"""The walk forward: a fit for each period, target and model, calibrated on the model's earlier forecasts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from newsvol.evaluation.classification import Calibration, platt
+from newsvol.jobs.progress import Progress
+from newsvol.market.splits import walk_forward
+from newsvol.models.classifiers.documents import Classifier, Documents
+from newsvol.studies.headlines.sample import KEYS
+from newsvol.studies.headlines.settings import NULL, HeadlinesSettings
+from newsvol.text.terms import Terms, split_terms
+
+FEWEST_TO_FIT = 4
+# Each model's module under newsvol.models.classifiers, which loads only when a worker fits it.
+_FITTERS: dict[str, tuple[str, str, dict[str, bool]]] = {
+    "null_classifier": ("linear", "fit_null", {}),
+    "prices_only": ("linear", "fit_logit", {"words": False, "prices": True}),
+    "logit_prices": ("linear", "fit_logit", {"words": True, "prices": True}),
+    "logit": ("linear", "fit_logit", {"words": True, "prices": False}),
+    "svm": ("svm", "fit_svm", {}),
+    "dense": ("networks", "fit_dense", {}),
+    "lstm": ("networks", "fit_lstm", {}),
+    "fasttext": ("fast_text", "fit_fasttext", {}),
+}
+PRICE_MEASURES = (
+    "Last period's drift",
+    "Last year's drift",
+    "Beta",
+    "Last period's volatility",
+    "Last period's adjusted volatility",
+    "Last year's adjusted volatility",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """The `documents` table, with each row's terms both as written and as the models read them."""
+
+    rows: pd.DataFrame
+    terms: Terms
+    documents: Documents
+
+    @classmethod
+    def read(cls, frames: dict[str, pd.DataFrame], settings: HeadlinesSettings, progress: Progress) -> Self:
+        """From the tables `documents`, `headlines` and `companies`, which a run keeps."""
+        rows = frames["documents"]
+        which, distinct = pd.factorize(frames["headlines"]["headline"].fillna(""))
+        terms = split_terms(
+            pd.Series(distinct), companies=frames["companies"], stem=settings.stem, progress=progress
+        ).take(which)
+        terms = replace(terms, offsets=terms.offsets[np.append(0, rows["stories"].cumsum())])
+        return cls(rows, terms, Documents.of(terms, _price_measures(rows), rows["date"].to_numpy()))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One period's forecasts of one target. `train` and `test` are positions among the documents.
+
+    A fold of the warm-up is not `reported`, and serves only to calibrate later ones.
+    """
+
+    target: str
+    date: pd.Timestamp
+    train: np.ndarray
+    labels: np.ndarray
+    test: np.ndarray
+    reported: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """All that decides a fit: the same lesson always gives the same model."""
+
+    model: str
+    documents: Documents
+    labels: np.ndarray
+    seed: int
+
+    @classmethod
+    def of(cls, model: str, fold: Fold, corpus: Corpus, settings: HeadlinesSettings) -> Self:
+        return cls(model, corpus.documents.take(fold.train), fold.labels, settings.seed)
+
+    def fit(self) -> Classifier:
+        module, function, options = _FITTERS[self.model]
+        fitter = getattr(import_module(f"newsvol.models.classifiers.{module}"), function)
+        return fitter(self.documents, self.labels, self.seed, **options)
+
+
+def outcomes(rows: pd.DataFrame, target: str) -> pd.Series:
+    """The documents that a target covers, with their class, or NaN while it is unknown."""
+    return rows["beat"] if target == "trend" else rows.loc[rows["volatility_target"] == target, "calm"]
+
+
+def folds(rows: pd.DataFrame, target: str, settings: HeadlinesSettings) -> Iterator[Fold]:
+    labels = outcomes(rows, target)
+    dates = rows.loc[labels.index, "date"].to_numpy()
+    period = np.unique(dates, return_inverse=True)[1]
+    # A label ends at the close at which the next period is forecast.
+    for split in walk_forward(
+        period, period + 1, min_train=settings.min_window // 2, max_train=settings.window
+    ):
+        train, first = labels.iloc[split.train].dropna(), split.test.start
+        if len(train) >= FEWEST_TO_FIT and train.nunique() == 2:
+            date = pd.Timestamp(dates[first])
+            reported = period[first] >= settings.min_window and date.date() >= (settings.start or date.date())
+            test = labels.index[split.test].to_numpy()
+            yield Fold(target, date, train.index.to_numpy(), train.to_numpy(), test, bool(reported))
+
+
+def forecast(
+    corpus: Corpus, schedule: list[Fold], model: str, settings: HeadlinesSettings, progress: Progress
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A model's probabilities in the reported folds, and the calibration of each of those fits."""
+    tasks = (
+        (Lesson.of(model, fold, corpus, settings), corpus.documents.take(fold.test)) for fold in schedule
+    )
+    # For each target and document: the out-of-sample score, and the log odds of its fit's base rate.
+    earlier = {target: np.full((2, len(corpus.rows)), np.nan) for target in settings.targets}
+    forecasts, fits = [], []
+    for fold, (scores, centre) in zip(schedule, progress.map(_score, tasks), strict=True):
+        base, (past_scores, past_bases) = logit(fold.labels.mean()), earlier[fold.target]
+        past_scores[fold.test], past_bases[fold.test] = scores - centre, base
+        if not fold.reported:
+            continue
+        calibration = Calibration(base, 0.0)
+        if model != NULL:
+            scored = np.isfinite(past_scores[fold.train])
+            scaling = platt(fold.labels[scored], *earlier[fold.target][:, fold.train[scored]])
+            calibration = Calibration(base + scaling.intercept - scaling.slope * centre, scaling.slope)
+        rows = corpus.rows.iloc[fold.test]
+        keys = {"target": fold.target, "model": model}
+        made = {
+            "forecast": calibration(scores),
+            "actual": outcomes(rows, fold.target),
+            "state": rows["state"],
+        }
+        forecasts.append(rows[KEYS].assign(**keys, **made))
+        fits.append({"date": fold.date, **keys, "documents": len(fold.train), **vars(calibration)})
+    return pd.concat(forecasts), pd.DataFrame(fits)
+
+
+def _score(task: tuple[Lesson, Documents]) -> tuple[np.ndarray, float]:
+    """The test documents' scores, and the training documents' mean score."""
+    lesson, test = task
+    model = lesson.fit()
+    return model.scores(test), float(model.scores(lesson.documents).mean())
+
+
+def _price_measures(rows: pd.DataFrame) -> np.ndarray:
+    """`PRICE_MEASURES`. Drifts are over the market's, and volatilities against those of the stock's peers."""
+
+    def against_peers(volatility: pd.Series) -> pd.Series:
+        logs = np.log(volatility)
+        return logs - logs.groupby([rows["date"], rows["volatility_target"]]).transform("median")
+
+    return np.column_stack(
+        [
+            (rows["past_drift"] - rows["past_market_drift"]) / rows["past_volatility"],
+            (rows["year_drift"] - rows["year_market_drift"]) / rows["year_volatility"],
+            rows["beta"],
+            against_peers(rows["past_volatility"]),
+            against_peers(rows["past_volatility"] / rows["divisor"]),
+            against_peers(rows["year_volatility"] / rows["divisor"]),
+        ]
+    )

@@ -1,0 +1,88 @@
+"""The words of the headlines study's tables."""
+
+import pandas as pd
+
+from newsvol.studies.headlines.settings import MODELS, TARGETS
+from newsvol.studies.result import Column, Table
+
+SCORES = {
+    "accuracy": Column("Accuracy", ".1%"),
+    "precision": Column("Precision", ".1%"),
+    "recall": Column("Recall", ".1%"),
+    "f1": Column("F1", ".3f"),
+    "auc": Column("AUC", ".3f"),
+    "brier_skill": Column("Brier skill", "+.1%"),
+}
+_TITLES = {
+    "forecasts": (
+        "Forecasts",
+        "Out of sample: the probability of class 1, made at the close before the date.",
+    ),
+    "pending": ("Open forecasts", "Their outcome is not yet known."),
+    "provisional": ("Provisional forecasts", "For a period that has not begun, from the headlines so far."),
+    "fits": ("Fits", "A fit's probability is the logistic function of intercept + slope × its score."),
+    "accuracy": (
+        "Scores",
+        "Out of sample. A probability above 50% calls class 1. Brier skill is the share of the null "
+        "classifier's squared error that a model saves. The 95% intervals resample whole periods.",
+    ),
+    "auc_by_period": ("AUC by period", ""),
+    "roc": ("ROC curves", ""),
+    "calibration": ("Calibration", "In fifths of the forecasts: their mean, and how often class 1 came."),
+    "tests": (
+        "Do headlines add to prices?",
+        "The logit's Brier score with and without the words, and a one-sided Diebold-Mariano test on the "
+        "periods. The verdict rests on the first row alone.",
+    ),
+    "words": (
+        "Influential words",
+        "LIME on the surest correct forecasts. Influence is the change in the probability of class 1 that a "
+        "word's presence brings.",
+    ),
+    "influences": ("Words of each explained forecast", ""),
+    "publishers": ("Publishers", "The stories in the run's documents."),
+    "documents": (
+        "Documents",
+        "Drift and volatility are per session, from decimal log returns: in the period before the date, in the "
+        "year before it, and in the period that it opens.",
+    ),
+    "headlines": ("Headlines", "The stories of each document."),
+    "companies": ("Masked companies", ""),
+}
+_COLUMNS = SCORES | {
+    f"{score}_{end}": Column(f"{column.label}, {end}", column.format)
+    for score, column in SCORES.items()
+    for end in ("lower", "upper")
+}
+_COLUMNS |= {
+    "period_auc": Column("AUC within periods", ".3f"),
+    "forecast": Column("Probability", ".1%"),
+    "documents": Column("Documents", ","),
+    "stories": Column("Stories", ","),
+    "source": Column("Publisher"),
+    "share": Column("Share", ".1%"),
+    "with_news": Column("With headlines", ".4f"),
+    "without_news": Column("Prices only", ".4f"),
+    "statistic": Column("Diebold-Mariano", ".2f"),
+    "p_value": Column("p", ".3f"),
+    "influence": Column("Influence", "+.2%"),
+    "mean_influence": Column("Mean influence", "+.2%"),
+    "summed_influence": Column("Summed influence", "+.3f"),
+    "beat": Column("Beat the market", ".0f"),
+    "calm": Column("Among the calmest", ".0f"),
+}
+_WORDS = MODELS | TARGETS | {"all": "All targets"}
+
+
+def as_tables(frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
+    return {
+        name: Table(
+            _TITLES[name][0],
+            frame.reset_index(drop=True),
+            {column: _COLUMNS[column] for column in frame if column in _COLUMNS},
+            _TITLES[name][1],
+            # A headline's own word, such as "trend", must not be taken for a name.
+            _WORDS if {"model", "target"} & set(frame) and "word" not in frame else {},
+        )
+        for name, frame in frames.items()
+    }
