@@ -1,8 +1,8 @@
 """How the LASSO's loops are compiled.
 
-They allocate nothing, so numba's reference counting is off: that halves both the time to compile them and the
-cost of a call. Numba checks a cached kernel against its own file alone, so delete `__pycache__` after editing
-a function that a kernel in another file calls.
+They allocate nothing, so numba's reference counting is off: they compile sooner and calls cost less.
+Numba checks a cached kernel against its own file alone, so delete `__pycache__` after editing a
+function that a kernel in another file calls.
 """
 
 from collections.abc import Callable
