@@ -32,6 +32,10 @@ def _import_engine() -> None:
     import pyqtgraph  # noqa: F401
 
     import newsvol.studies.runs  # noqa: F401
+    from newsvol.studies.settings import Settings
+
+    # Forms check their settings on the GUI thread, and the first ticker checked loads the rules for spelling.
+    Settings.parse({"tickers": "A"})
 
 
 @dataclass(frozen=True)

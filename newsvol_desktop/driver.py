@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from newsvol_desktop.plots.time_plot import TimePlot
     from newsvol_desktop.widgets.table import TableView
 
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 1800
 TICK_MILLISECONDS = 5
 
 

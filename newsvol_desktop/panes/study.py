@@ -190,6 +190,7 @@ class StudyPane(Pane):
         self.view = self._make_view(self.workspace, run) if run else None
         if self.view:
             self.view.tabs.setCurrentIndex(tab)
+            self.view.tabs.currentChanged.connect(lambda: self.workspace.withdraw_stories(self))
             self._stage.addWidget(self.view, 1)
         self._loading = False
         self.data_changed.check(run.record if run else None)

@@ -74,6 +74,13 @@ def test_a_driver_leads_to_the_forecast_that_it_moved_most_and_to_its_stories(dr
     assert driver.window.stories.subtitle.text() == f"Behind '{measure}'"
 
 
+def test_stories_are_put_away_with_the_tab_that_they_stood_behind(driver, view):
+    driver.click(view.pages["Forecasts"].plot.view.viewport())
+    assert driver.window.stories.isVisible()
+    driver.click_tab(view.tabs, "Funnel")
+    assert not driver.window.stories.isVisible()
+
+
 def test_accuracy_follows_the_sub_period(driver, view):
     tab = open_tab(driver, view, "Accuracy")
     driver.type(tab.period.entries[0], "2024-07-01")
@@ -125,9 +132,9 @@ def test_a_run_with_no_news_model_can_be_read_on_every_tab(driver, view):
 
 
 def test_the_window_fits_a_small_screen_with_the_stories_open(driver, view):
-    driver.click(view.pages["Forecasts"].plot.view.viewport())
-    for title in ("Accuracy", "Drivers", "Funnel"):
+    for title in ("Accuracy", "Drivers", "Funnel", "Forecasts"):
         driver.click_tab(view.tabs, title)
+    driver.click(view.pages["Forecasts"].plot.view.viewport())
     least = driver.window.minimumSizeHint()
     assert driver.window.stories.isVisible()
     assert least.width() <= 1280
