@@ -11,6 +11,7 @@ WINDOW = 10
 EPSILON = 1e-12
 # A story's shares are smoothed by one word's worth of even shares before its other words are scored.
 SMOOTHING_WORDS = 1.0
+MAP_STEPS = 200
 _CHUNK = 100_000
 
 
@@ -79,11 +80,22 @@ def stability(weights: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def map_places(weights: np.ndarray) -> np.ndarray:
-    """Two coordinates for each topic, by classical scaling of their Hellinger distances."""
+    """Two coordinates for each topic, whose distances are as near as may be to the topics' Hellinger
+    distances.
+
+    Classical scaling gives the start; by itself it heaps up all the topics that its two axes do not describe.
+    """
+    from scipy.spatial.distance import cdist
+
     roots = np.sqrt(weights)
     roots -= roots.mean(axis=0)
     spreads, axes = np.linalg.eigh(roots @ roots.T)
-    places = axes[:, :-3:-1] * np.sqrt(np.maximum(spreads[:-3:-1], 0))
+    places, wanted = axes[:, :-3:-1] * np.sqrt(np.maximum(spreads[:-3:-1], 0)), cdist(roots, roots)
+    # Guttman's transform, which never raises the sum of squared misfits.
+    for _ in range(MAP_STEPS):
+        apart = cdist(places, places)
+        pull = np.divide(wanted, apart, out=np.zeros_like(apart), where=apart > 1e-12)
+        places = (pull.sum(axis=1, keepdims=True) * places - pull @ places) / len(places)
     return places * np.where(places[0] > 0, -1, 1)
 
 

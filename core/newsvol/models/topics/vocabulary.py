@@ -68,18 +68,18 @@ def learn_vocabulary(terms: Terms, limits: Limits) -> Vocabulary:
 
     funnel, kept = Funnel("words", len(keys), "Distinct words and phrases"), np.ones(len(keys), bool)
     for stage, passes, reason in (
-        ("Not stopped", ~np.isin(keys, stopped), "are among your stop words"),
-        ("Common enough", stories >= limits.min_stories, f"are in fewer than {limits.min_stories:,} stories"),
+        ("Not stopped", ~np.isin(keys, stopped), "among your stop words"),
+        ("Common enough", stories >= limits.min_stories, f"in fewer than {limits.min_stories:,} stories"),
         (
             "Not too common",
             stories <= limits.max_share * len(terms),
-            f"are in over {limits.max_share:.0%} of the stories",
+            f"in over {limits.max_share:.0%} of the stories",
         ),
     ):
         kept &= passes
         funnel.keep(stage, kept.sum(), reason)
     kept[np.argsort(-stories * kept, kind="stable")[limits.max_words :]] = False
-    funnel.keep("In the vocabulary", kept.sum(), f"are not among the {limits.max_words:,} commonest")
+    funnel.keep("In the vocabulary", kept.sum(), f"not among the {limits.max_words:,} commonest")
     return Vocabulary(keys[kept], phrases, stories[kept], funnel.steps)
 
 

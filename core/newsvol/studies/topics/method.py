@@ -37,7 +37,7 @@ class _Fit:
 
 
 def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
-    reading, vix = read(data, settings, progress), vix_history(data, settings.market)
+    reading, vix = read(data, settings, progress), vix_history(data, "")
     frames, notes = {}, []
     if settings.tune:
         sweep = tuning.sweep(reading, vix, settings, progress)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from newsvol.funnel import Step
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 from newsvol.models.topics.vocabulary import learn_vocabulary
@@ -27,7 +26,7 @@ class Preview:
 
     words: pd.DataFrame
     stories: pd.DataFrame
-    funnel: list[Step]
+    summary: str
 
 
 def read(data: Dataset, settings: TopicsSettings, progress: Progress) -> Reading:
@@ -51,8 +50,10 @@ def preview(reading: Reading, settings: TopicsSettings) -> Preview:
     rows = np.unique(np.linspace(0, len(reading.stories) - 1, SHOWN_STORIES).astype(int))
     corpus = vocabulary.encode(reading.terms.take(rows))
     kept = np.split(described["word"].to_numpy()[corpus.words], corpus.offsets[1:-1])
+    losses = [f"{step.lost:,} {step.reason}" for step in vocabulary.funnel if step.lost]
     return Preview(
         words.assign(entry=[entry.replace(" ", "_") for entry in entries]),
-        reading.stories.iloc[rows].assign(read=[" · ".join(own) for own in kept]),
-        [*reading.funnel.steps, *vocabulary.funnel],
+        reading.stories[["headline"]].iloc[rows].assign(read=[" · ".join(own) for own in kept]),
+        f"{len(reading.stories):,} stories in {len(vocabulary):,} words and phrases"
+        + (f". Left out: {'; '.join(losses)}." if losses else "."),
     )

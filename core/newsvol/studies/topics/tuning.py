@@ -4,7 +4,6 @@ It sees only the first half of the sessions, and leaves the rest for the VIX stu
 from the first two thirds of that half, and the last third is held out.
 """
 
-import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations, product
@@ -39,20 +38,27 @@ _FORECASTER = "Penalty 1"
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The `points` so far, of `total`. Nothing after the day `until` went into them."""
+    """The `points` so far, of `total`. Nothing after a point's day `until` went into it."""
 
     points: pd.DataFrame
     total: int
-    until: datetime.date
 
     @property
     def recommended(self) -> int:
-        """The point with the best mean rank over the measures; of equals, that with the fewest topics."""
-        return int(self.points["mean_rank"].argmin())
+        return recommended(self.points)
 
     def settings_at(self, point: int, settings: TopicsSettings) -> TopicsSettings:
-        chosen = {key: self.points[key].iloc[point].item() for key in _VARIED}
-        return settings.parse(dict(settings) | chosen | {"tuned_until": self.until, "tune": False})
+        return settings.parse(dict(settings) | chosen_at(self.points, point) | {"tune": False})
+
+
+def recommended(points: pd.DataFrame) -> int:
+    """The point with the best mean rank over the measures; of equals, that with the fewest topics."""
+    return int(points["mean_rank"].argmin())
+
+
+def chosen_at(points: pd.DataFrame, point: int) -> dict[str, object]:
+    varied = {key: points[key].iloc[point].item() for key in _VARIED}
+    return varied | {"tuned_until": points["until"].iloc[point].date()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,14 +94,16 @@ def sweep(
         found.append(point)
         points = pd.DataFrame(found).dropna(axis=1, how="all")
         ranks = [points[name].rank(ascending=not more) for name, more in MEASURES.items() if name in points]
-        so_far = Sweep(points.assign(mean_rank=pd.concat(ranks, axis=1).mean(axis=1)), len(designs), until)
+        so_far = Sweep(
+            points.assign(mean_rank=pd.concat(ranks, axis=1).mean(axis=1), until=until), len(designs)
+        )
         report(so_far)
     return so_far
 
 
 def _development_span(
     reading: Reading, vix: VixHistory | None, settings: TopicsSettings, progress: Progress
-) -> tuple[_Span, datetime.date]:
+) -> tuple[_Span, np.datetime64]:
     sessions, row = np.unique(reading.sessions, return_inverse=True)
     if len(sessions) < 6:
         raise NewsVolError(f"A sweep needs stories on 6 sessions or more; these are on {len(sessions)}.")
@@ -110,7 +118,7 @@ def _development_span(
         origins = np.searchsorted(vix.dates, dates).clip(max=len(vix.dates) - 1)
         change[:-1] = vix.change(origins[:-1], 1)
     span = _Span(fitted, held_out, whole, row[:end], sentiment.to_numpy(), change)
-    return span, pd.Timestamp(dates[-1]).date()
+    return span, dates[-1]
 
 
 def _measure(task: tuple[_Span, Design, int]) -> dict[str, float]:

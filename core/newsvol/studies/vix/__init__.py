@@ -10,7 +10,7 @@ STUDY = Study(
     settings=VixSettings,
     needs=(
         Need("News", ("news",)),
-        Need("A series named VIX", ("series",)),
+        Need("VIX", ("series",)),
         Need("Prices", ("prices",), required=False),
         Need("Factors", ("factors",), required=False),
         Need("Company names", ("companies",), required=False),

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from newsvol.evaluation.classification import auc, reliability, roc_curve
 from newsvol.evaluation.comparisons import Comparison, clark_west_gains, diebold_mariano
 from newsvol.studies.vix.settings import BASELINES, MODELS, TARGETS, TWINS, parts_of
 
@@ -31,13 +32,18 @@ def score(frames: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     records = {
         target: by_model(frames["forecasts"], target) for target in scored_targets(frames["forecasts"])
     }
-    rises = {target: record for target, record in records.items() if parts_of(target)[0] == "rise"}
+    rises = [
+        (target, model, record["actual"].to_numpy(), record[model].to_numpy())
+        for target, record in records.items()
+        for model in record.columns.drop("actual")
+        if parts_of(target)[0] == "rise"
+    ]
     tests = [test for target, record in records.items() for test in _tests(target, record)]
     return {
         "accuracy": pd.concat([_accuracy(*each) for each in records.items()], ignore_index=True),
         "tests": pd.DataFrame(tests, columns=_TESTS),
-        "roc": pd.concat([_roc(*each) for each in rises.items()], ignore_index=True),
-        "calibration": pd.concat([_calibration(*each) for each in rises.items()], ignore_index=True),
+        "roc": pd.concat([_roc(*each) for each in rises], ignore_index=True),
+        "calibration": pd.concat([_calibration(*each) for each in rises], ignore_index=True),
         "drivers": _drivers(frames["contributions"], records, frames["topics"]),
     }
 
@@ -51,8 +57,6 @@ def compare(record: pd.DataFrame, model: str, against: str, horizon: int) -> tup
 
 def _accuracy(target: str, record: pd.DataFrame) -> pd.DataFrame:
     """A hit is a call of the right direction. A forecast of no change calls no rise."""
-    from sklearn.metrics import roc_auc_score
-
     kind, loss = parts_of(target)[0], losses(record)
     forecasts, rose = record[loss.columns], record["actual"] > 0
     calls = forecasts > (0.5 if kind == "rise" else 0)
@@ -64,7 +68,7 @@ def _accuracy(target: str, record: pd.DataFrame) -> pd.DataFrame:
             "relative": loss.mean() / loss[BASELINES[kind]].mean(),
             "mae": np.sqrt(loss).mean(),
             "hits": calls.eq(rose, axis=0).mean(),
-            "auc": forecasts.apply(lambda own: roc_auc_score(rose, own)) if rose.nunique() == 2 else np.nan,
+            "auc": forecasts.apply(lambda own: auc(rose.to_numpy(), own.to_numpy())),
         }
     )
     return rows.rename_axis("model").reset_index()[["target", "model", *rows.columns[1:]]]
@@ -84,27 +88,16 @@ def _tests(target: str, record: pd.DataFrame) -> list[tuple[object, ...]]:
     return tests
 
 
-def _roc(target: str, record: pd.DataFrame) -> pd.DataFrame:
-    from sklearn.metrics import roc_curve
-
-    curves = []
-    for model in record.columns.drop("actual"):
-        both = record["actual"].nunique() == 2
-        false, true = roc_curve(record["actual"], record[model])[:2] if both else np.empty((2, 0))
-        curves.append(
-            pd.DataFrame({"target": target, "model": model, "false_rate": false, "true_rate": true})
-        )
-    return pd.concat(curves)
+def _roc(target: str, model: str, actual: np.ndarray, forecast: np.ndarray) -> pd.DataFrame:
+    false, true = roc_curve(actual, forecast)
+    return pd.DataFrame({"target": target, "model": model, "false_rate": false, "true_rate": true})
 
 
-def _calibration(target: str, record: pd.DataFrame) -> pd.DataFrame:
-    """Sessions in bins of about equal size by their forecast; equal forecasts share a bin."""
-    rows = record.melt("actual", var_name="model", value_name="forecast")
-    bins = np.ceil(rows.groupby("model")["forecast"].rank(pct=True) * CALIBRATION_BINS).rename("bin")
-    binned = rows.groupby(["model", bins]).agg(
-        chance=("forecast", "mean"), rose=("actual", "mean"), nobs=("actual", "size")
-    )
-    return binned.reset_index().assign(target=target)[["target", "model", "chance", "rose", "nobs"]]
+def _calibration(target: str, model: str, actual: np.ndarray, forecast: np.ndarray) -> pd.DataFrame:
+    # A forecast can stand still for months. Breaking its ties keeps the bins equal, so none rests on a few days.
+    untied = forecast + 1e-12 * np.arange(len(forecast))
+    bins = reliability(actual, untied, CALIBRATION_BINS).set_axis(["chance", "rose", "nobs"], axis=1)
+    return pd.DataFrame({"target": target, "model": model, **bins})
 
 
 def _drivers(

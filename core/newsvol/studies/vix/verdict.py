@@ -44,14 +44,15 @@ def judge(frames: dict[str, pd.DataFrame]) -> tuple[str, bool, list[Figure]]:
         )
 
     baseline = "the random walk's" if kind == "change" else "the majority's"
-    relative, hits = own["relative"], accuracy.loc[target_of("rise", horizon), "hits"]
+    relative, hits = own["relative"], own["hits"]
+    majority = accuracy.loc[(target_of("rise", horizon), BASELINES["rise"]), "hits"]
     figures = [
         Figure(f"Error over {baseline}", f"{relative[model]:.3f}", f"{relative[twin]:.3f} without news"),
         Figure("Diebold-Mariano", f"{test['statistic']:.2f}", f"{p}, one-sided"),
         Figure(
             "Direction called",
             f"{hits[model]:.1%}",
-            f"{hits[twin]:.1%} without news, {hits[BASELINES['rise']]:.1%} majority",
+            f"{hits[twin]:.1%} without news, {majority:.1%} majority",
         ),
         counted,
     ]
