@@ -19,11 +19,11 @@ from newsvol.studies.result import Column, Result, Table
 from newsvol.text.terms import spans_of, split_terms
 
 MEANINGS = {
-    "trend": "beats the market",
-    "growth_volatility": "is among the calmest quarter of the stocks that rose",
-    "fall_volatility": "is among the calmest quarter of the stocks that fell",
+    "trend": "Chance of beating the market",
+    "growth_volatility": "Chance of being in the calmest quartile of the stocks that rose",
+    "fall_volatility": "Chance of being in the calmest quartile of the stocks that fell",
 }
-HISTOGRAM_BINS = 30
+HISTOGRAM_BINS = 20
 # The share of the estimates at the far end that a histogram leaves out of view.
 HISTOGRAM_TAIL = 0.01
 
@@ -59,6 +59,12 @@ class Review:
             if "words" in self._frames
         }
 
+    def meaning(self, target: str) -> str:
+        return MEANINGS[target]
+
+    def publishers(self) -> pd.Series:
+        return self._frames["publishers"].set_index("source")["stories"]
+
     def periods(self, target: str) -> dict[pd.Timestamp, str]:
         """The periods that were forecast, the latest first."""
         marks = {
@@ -84,7 +90,7 @@ class Review:
             .reset_index()
         )
         rows.insert(0, "rank", np.arange(1, len(rows) + 1))
-        note = f"The chance that the stock {MEANINGS[target]}."
+        note = f"{self.meaning(target)}."
         if date in set(self._frames["provisional"]["date"]):
             note += f" The {self.settings.period} has not begun, and more headlines will change this."
         columns = {"forecast": Column("Chance", ".1%"), "twin": Column("Prices only", ".1%")}
@@ -118,7 +124,7 @@ class Review:
         """Histograms of the annualised estimates, as each group's share by the middle of the bin."""
         rows = self._frames["documents"].dropna(subset="beat")
         rose = rows["volatility_target"] == "growth_volatility"
-        by_last_drift = rose.map({True: "Had risen", False: "Had fallen"})
+        by_last_drift = rose.map({True: "After a rise", False: "After a fall"})
         volatility = rows["volatility"] * np.sqrt(YEAR)
         found = {
             "Drift": _histograms(
@@ -155,9 +161,8 @@ class Review:
         """The ranking of words, if the run holds it or `rank_words` has made it."""
         if (target, model) not in self._words:
             return None
-        return as_tables(
-            {"words": self._words[target, model]["words"].drop(columns=["target", "model", "term"])}
-        )["words"]
+        words = self._words[target, model]["words"].drop(columns=["target", "model", "term"])
+        return as_tables({"words": words})["words"]
 
     def rank_words(self, target: str, model: str, progress: Progress) -> None:
         chosen = explain.surest(self._frames["forecasts"], target, model, self.settings.lime_documents)
