@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from newsvol.errors import NewsVolError, SettingError
-from newsvol.importing import ImportOptions, import_files, read_files, sources
+from newsvol.importing import ImportOptions, import_files, nested, read_files, sources
 from newsvol.jobs.progress import Cancelled, Progress
 from newsvol.store import rows as stored
 from newsvol.store.project import Project
@@ -191,9 +191,25 @@ def test_a_quote_that_is_never_closed_does_not_merge_stories(read):
     assert "quote" in reading.rejected["reason"][0]
 
 
+def test_carriage_returns_end_rows_whose_cells_hold_line_feeds(read):
+    assert read('date,headline,body\r2024-03-14,One,"a\nb"\r2024-03-15,Two,c\r').rows["body"].tolist() == [
+        "a\nb",
+        "c",
+    ]
+
+
 def test_a_bad_line_of_json_is_rejected_alone(read):
     reading = read('{"date": "2024-03-14", "title": "One"}\n{"date": \n{"date": "", "title": 3}\n')
     assert (len(reading.rows), reading.rejected["line"].tolist()) == (1, [2, 3])
+
+
+def test_records_whose_keys_and_types_change_between_batches_keep_their_values(read, monkeypatch):
+    monkeypatch.setattr(nested, "RECORDS_AT_ONCE", 1)
+    rows = read(
+        [{"date": "2024-03-14", "close": 10}, {"date": "2024-03-15", "close": "10.5", "volume": 7}],
+        ticker="Q",
+    ).rows
+    assert (rows["close"].tolist(), rows["volume"].fillna(-1).tolist()) == ([10, 10.5], [-1, 7])
 
 
 def test_the_later_of_two_contradicting_rows_stands(read):

@@ -49,8 +49,6 @@ class _Split:
 
 def read_delimited(name: str, data: bytes, named: Collection[str], progress: Progress) -> Table:
     """The table in UTF-8 text."""
-    if b"\n" not in data[:_TOP_BYTES]:
-        data = data.replace(b"\r", b"\n")
     split = max((_split(data, delimiter) for delimiter in DELIMITERS), key=_Split.merit)
     if split.merit() == (0, 0.0):
         data, split = _without_delimiter(data)

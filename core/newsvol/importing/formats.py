@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
 from newsvol.importing.contents import dated_columns
 from newsvol.importing.delimited import read_delimited
-from newsvol.importing.nested import Record, records_in, table_of_columns, table_of_records
+from newsvol.importing.nested import RECORDS_AT_ONCE, Record, records_in, table_of_columns, table_of_records
 from newsvol.importing.options import ImportOptions
 from newsvol.importing.sources import CHUNK_BYTES, MAX_BYTES, OLD_EXCEL, PARQUET, ZIP, Source
 from newsvol.importing.spellings import are_dates
@@ -27,7 +28,6 @@ from newsvol.jobs.progress import Progress
 MAX_PARQUET_CELLS = 500 * 10**6
 _ENCODING_SAMPLE = 50_000
 _STORY_HEAD_LINES = 8
-_LINES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ def read_tables(
     return [replace(found, encoding=encoding) if isinstance(found, Table) else found]
 
 
-def pool_stories(stories: list[Story]) -> Iterator[Table]:
+def pool_stories(stories: list[Story], progress: Progress) -> Iterator[Table]:
     """A table of the stories in text, and one of those in JSON, which have their own headings."""
     by_format = defaultdict(list)
     for story in stories:
         by_format[story.name.lower().endswith((".json", ".json.gz"))].append(story)
     for alike in by_format.values():
-        table = table_of_records(alike[0].name, [story.record for story in alike])
+        table = table_of_records(alike[0].name, [story.record for story in alike], progress)
         yield replace(table, lines=table.lines - 1, members=tuple(story.name for story in alike))
 
 
@@ -98,11 +98,14 @@ def _telling_bytes(chunks: list[memoryview]) -> bytes:
 
 
 def _text(source: Source, options: ImportOptions, progress: Progress) -> Table | Story:
+    first_line_end = re.search(rb"\r*\n|\r", source.data)
+    if first_line_end and first_line_end[0] == b"\r":
+        source = replace(source, data=source.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     start = source.data[:2000].lstrip()
-    if re.match(rb'\{\s*["}]|\[\s*([\[\]{"]|$)', start):
+    if re.match(rb'\{\s*["}]|\[\s*([\[\]{"]|$)', start) or (start and re.search(r"\.jsonl?$", source.name)):
         return _json(source, progress)
     if start.startswith(b"<") and re.search(rb"<(rss|feed|rdf:RDF)\b", start):
-        return _feed(source)
+        return _feed(source, progress)
     if re.match(rb"(?i)<(\?xml|!doctype|html)|%PDF", start):
         raise NewsVolError(f"{source.name} is a web page or document, not a table or a news feed.")
     if options.kind in (None, "news") and (story := _story(source)):
@@ -192,25 +195,36 @@ def _json(source: Source, progress: Progress) -> Table | Story:
         # A word list has its words under each category.
         lists = {name: value for name, value in document.items() if isinstance(value, list)}
         records = [{"word": word, "category": name} for name, listed in lists.items() for word in listed]
-    return table_of_records(source.name, records if source.whole else records[:-1] or records)
+    return table_of_records(source.name, records if source.whole else records[:-1] or records, progress)
 
 
 def _json_lines(source: Source, progress: Progress) -> Table:
-    items, numbers, broken = [], [], []
-    for number, line in enumerate(io.BytesIO(source.data), 1):
-        if number % _LINES_AT_ONCE == 0:
-            progress.check()
-        if line.strip() and (source.whole or line.endswith(b"\n")):
-            try:
-                items.append(from_json(line))
-                numbers.append(number)
-            except ValueError:
-                broken.append((number, "Not valid JSON", line.decode().strip()))
-    table = replace(table_of_records(source.name, records_in(items)), broken=tuple(broken))
+    numbers, broken = [], []
+
+    def values() -> Iterator[Any]:
+        for number, line in enumerate(io.BytesIO(source.data), 1):
+            if line.strip() and (source.whole or line.endswith(b"\n")):
+                try:
+                    value = from_json(line)
+                except ValueError:
+                    broken.append((number, "Not valid JSON", line.decode().strip()))
+                    continue
+                if isinstance(value, dict | list):
+                    numbers.append(number)
+                    yield value
+                else:
+                    broken.append((number, "Not a record", line.decode().strip()))
+
+    def records(values: Iterator[Any]) -> Iterator[Record]:
+        while batch := list(islice(values, RECORDS_AT_ONCE)):
+            yield from records_in(batch)
+
+    table = table_of_records(source.name, records(values()), progress)
+    table = replace(table, broken=tuple(broken))
     return replace(table, lines=np.array(numbers), unit="line") if len(table) == len(numbers) else table
 
 
-def _feed(source: Source) -> Table:
+def _feed(source: Source, progress: Progress) -> Table:
     import feedparser
 
     # A stream, because feedparser would take bytes for the name of a file.
@@ -235,7 +249,7 @@ def _feed(source: Source) -> Table:
         }
         for entry in feed.entries
     ]
-    return replace(table_of_records(source.name, records), unit="item")
+    return replace(table_of_records(source.name, records, progress), unit="item")
 
 
 def _tags(entry: Any) -> list[tuple[str, bool]]:
@@ -262,7 +276,7 @@ def _story(source: Source) -> Story | None:
         field = headings.field_named(label, "news") if value else None
         if field and field != "body" and (number or field in ("headline", "date")):
             record.setdefault(field, value)
-        elif "date" not in record and are_dates([text])[0]:
+        elif "date" not in record and re.search(r"\d\D*\d\D*\d\D*\d", text) and are_dates([text])[0]:
             record["date"] = text
         elif text and "headline" not in record:
             record["headline"] = text

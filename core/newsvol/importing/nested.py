@@ -1,6 +1,7 @@
 """Tables in nested data: the records of a JSON document wherever they lie, and nested columns made flat."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,22 +12,42 @@ from newsvol.importing import headings
 from newsvol.importing.spellings import are_dates
 from newsvol.importing.table import TEXT, Table, as_text
 from newsvol.importing.tickers import looks_like_ticker
+from newsvol.jobs.progress import Progress
 
+RECORDS_AT_ONCE = 20_000
 Record = dict[str, Any]
 _COLUMN_LISTS = ("columns", "column_names", "fields", "headers")
 
 
 def table_of_columns(name: str, columns: dict[str, pa.Array], length: int) -> Table:
-    flat = dict(pair for heading, cells in columns.items() for pair in _flatten(heading, cells))
+    flat = _flat(columns)
     numbered = all(heading == str(number) for number, heading in enumerate(flat, 1))
     lines = np.arange(1, length + 1, dtype=np.int32)
     return Table(name, tuple(flat), tuple(flat.values()), lines, headed=not numbered, unit="record")
 
 
-def table_of_records(name: str, records: list[Record]) -> Table:
+def table_of_records(name: str, records: Iterable[Record], progress: Progress) -> Table:
+    """Records are drawn a batch at a time, so they need never all be in memory as Python objects."""
+    records = iter(records)
+    batches = []
+    while batch := list(islice(records, RECORDS_AT_ONCE)):
+        progress.check()
+        batches.append((len(batch), _flat(_columns(batch))))
+    columns = {}
+    for heading in dict.fromkeys(heading for _, batch_columns in batches for heading in batch_columns):
+        pieces = [found.pop(heading, pa.nulls(length)) for length, found in batches]
+        alike = len({piece.type for piece in pieces}) == 1
+        columns[heading] = pa.concat_arrays(pieces if alike else list(map(as_text, pieces)))
+    return table_of_columns(name, columns, sum(length for length, _ in batches))
+
+
+def _flat(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    return dict(pair for heading, cells in columns.items() for pair in _flatten(heading, cells))
+
+
+def _columns(records: list[Record]) -> dict[str, pa.Array]:
     names = dict.fromkeys(heading for shape in dict.fromkeys(map(tuple, records)) for heading in shape)
-    columns = {heading: _column([record.get(heading) for record in records]) for heading in names}
-    return table_of_columns(name, columns, len(records))
+    return {heading: _column([record.get(heading) for record in records]) for heading in names}
 
 
 def _column(values: list[Any]) -> pa.Array:
@@ -34,8 +55,8 @@ def _column(values: list[Any]) -> pa.Array:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
         if all(value is None or isinstance(value, dict) for value in values):
-            inner = table_of_records("", [value or {} for value in values])
-            return pa.StructArray.from_arrays(inner.columns, inner.headings)
+            inner = _columns([value or {} for value in values])
+            return pa.StructArray.from_arrays(list(inner.values()), list(inner))
         return pa.array(map(_spelled, values), TEXT)
 
 

@@ -60,10 +60,11 @@ def share_numeric(cells: list[str]) -> float:
     """Of the cells that are not marked as missing, the share that are numbers under either decimal mark."""
     column = pa.array(cells, TEXT)
     unreadable = read_numbers(column, "point").unreadable
-    if unreadable.any():
-        unreadable = unreadable & read_numbers(column, "comma").unreadable
+    if not unreadable.any():
+        return 1.0 if cells else 0.0
+    unreadable = unreadable & read_numbers(column, "comma").unreadable
     given = sum(cell.lower() not in vocabulary()["signs"]["missing"] for cell in cells)
-    return 1 - int(unreadable.sum()) / max(1, given) if cells else 0.0
+    return 1 - int(unreadable.sum()) / given
 
 
 def _finite(numbers: pa.Array) -> Numbers:

@@ -108,7 +108,7 @@ def tables_in(
         progress.advance()
         if head and len(stories) >= _STORIES_IN_A_LOOK:
             break
-    for pooled in pool_stories(stories):
+    for pooled in pool_stories(stories, progress):
         yield pooled, several
 
 
@@ -226,10 +226,8 @@ class Gathering:
             alike[note.partition(": ")[0]].append((note, name))
         worded = []
         for (note, name), *others in alike.values():
-            if others:
-                worded.append(f"{note} ({name} and {len(others):,} more)")
-            else:
-                worded.append(note if len(self.names) == 1 or name in note else f"{note} ({name})")
+            where = "" if len(self.names) == 1 or name in note else f" In {name}."
+            worded.append(note + where + (f" Likewise in {len(others):,} more." if others else ""))
         return worded
 
 

@@ -112,7 +112,7 @@ def _measure(heading: str, given: pd.DataFrame) -> str:
 
 
 def _squared(volatilities: pd.DataFrame) -> pd.DataFrame:
-    """Variances from volatilities. A jump given as a gap between two becomes the gap between their squares."""
+    """Variances from volatilities. A jump that is a gap between two becomes that between their squares."""
     variances = volatilities**2
     total, jump = volatilities["rv"], volatilities["jump"]
     if abs(((total - volatilities["bv"]) / jump)[jump > 0].median() - 1) < 0.01:

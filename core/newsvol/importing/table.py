@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.importing import headings
-from newsvol.importing.spellings import are_dates
+from newsvol.importing.spellings import are_dates, read_parts
 from newsvol.importing.tickers import looks_like_ticker
 
 TEXT = pa.large_string()
@@ -157,6 +157,9 @@ def find_header(top: list[list[str]], named: Collection[str]) -> Header:
     width = max(map(len, top), default=0)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in top]
     dated = are_dates([cell for row in rows for cell in row]).reshape(len(rows), width).sum(axis=1) > 0
+    if width and not dated.any():
+        # A workbook's day numbers, or months as YYYYMM.
+        dated = read_parts(pa.array([row[0] for row in rows], TEXT)).plausible
     filled = np.array([sum(map(bool, row)) for row in rows])
     main = _heading_row(rows, dated, filled, named)
     if main is None:

@@ -18,7 +18,7 @@ _NO_TICKER = {"", "-", "--", "N/A", "#N/A", "nan", "NaN", "null", "NULL", "None"
 @lru_cache(maxsize=65_536)
 def clean_ticker(text: str) -> str:
     """Upper case, a dot before a share class, and no US marker; "" where the cell names no ticker."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split()).removeprefix("=").strip("\"'")
+    text = " ".join(unicodedata.normalize("NFKC", text).split()).removeprefix("=").strip("\"'").rstrip(".")
     if text in _NO_TICKER:
         return ""
     text = _US_MARKER.sub("", re.sub(r"^(\d+)\.0$", r"\1", text).upper())
