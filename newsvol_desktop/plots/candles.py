@@ -88,7 +88,7 @@ class CandlePanel(PanelItem):
         for item in self.candles + self._closes:
             self.addItem(item)
 
-    def _thin(self, *_: object) -> None:
+    def _thin(self, *ranges: object) -> None:
         span, height = self.vb.viewRange()
         crowded = np.ptp(np.searchsorted(self._days, span)) > MOST_CANDLES
         for item in self.candles + self._closes:

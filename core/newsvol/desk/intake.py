@@ -102,7 +102,7 @@ def revise(batch: Batch, options: ImportOptions, exchanges: Mapping[str, str]) -
     if len(batch.paths) > 1 and seen.question and seen.question.field == "ticker":
         # Among several files, the importer takes a ticker from a name that it would not trust alone.
         tickers = [ticker_in_name(path.name, loosely=True) for path in batch.paths]
-        if all(tickers):
+        if all(tickers) and len(set(tickers)) == len(tickers):
             seen = preview(batch.paths[0], options.model_copy(update={"ticker": tickers[0]}))
             seen = replace(seen, findings=seen.findings | {"ticker": Finding(str(tickers[0]), "file")})
     if len(seen.rows) and ("exchange" in seen.options or "session" in seen.rows):
