@@ -107,7 +107,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file")
     parser.add_argument("--only", choices=["fit", "articles", "coherence", "million"])
-    parser.add_argument("--sweeps", type=int, default=200)
+    parser.add_argument("--sweeps", type=int, default=100)
     options = parser.parse_args()
     headlines = pd.read_csv(options.file)["headline"].dropna()
     if options.only in (None, "million"):

@@ -1,4 +1,4 @@
-"""Points on two numeric axes: curves through them, or labelled bubbles. A point can be hovered and clicked."""
+"""Points that can be hovered and clicked, on two numeric axes: joined by lines, or as labelled bubbles."""
 
 import html
 from collections.abc import Sequence
@@ -36,8 +36,8 @@ class Points:
     name: str
     x: np.ndarray
     y: np.ndarray
-    colour: int | None = None
-    size: float | np.ndarray = 0
+    colour: int
+    size: float | np.ndarray
     labels: Sequence[str] = ()
     tips: Sequence[str] = ()
 
@@ -47,11 +47,11 @@ class PointPlot(Canvas):
 
     point_clicked = Signal(int, int)
 
-    def __init__(self, workspace: Workspace, *tools: Part, diagonal: bool = False) -> None:
+    def __init__(self, workspace: Workspace, *tools: Part) -> None:
         super().__init__(workspace, *tools)
         self.series: Sequence[Points] = ()
         self.chosen: tuple[int, int] | None = None
-        self._scales, self._diagonal = (Scale(), Scale()), diagonal
+        self._scales = Scale(), Scale()
         self._hidden: set[str] = set()
         self.legend = Legend()
         self.legend.clicked.connect(self._toggle)
@@ -83,10 +83,6 @@ class PointPlot(Canvas):
         for side, scale in (("bottom", across), ("left", up)):
             style_axis(self.item.getAxis(side), grid=side == "left")
             self.item.showAxis(side, bool(scale.name))
-        if self._diagonal:
-            self.item.addItem(
-                pg.InfiniteLine((0, 0), 45, pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine))
-            )
         for number, points in reversed(self._shown()):
             self._add(points)
             if self.chosen and self.chosen[0] == number:
@@ -117,11 +113,10 @@ class PointPlot(Canvas):
             self.item.addItem(
                 pg.PlotCurveItem(points.x, points.y, pen=pg.mkPen(colour, width=1.4), antialias=True)
             )
-        if np.any(points.size):
-            marks = pg.ScatterPlotItem(
-                points.x, points.y, size=points.size, pen=colour, brush=fill, antialias=True
-            )
-            self.item.addItem(marks)
+        marks = pg.ScatterPlotItem(
+            points.x, points.y, size=points.size, pen=colour, brush=fill, antialias=True
+        )
+        self.item.addItem(marks)
         sizes = np.broadcast_to(points.size, len(points.x))
         for text, x, y, size in zip(points.labels, points.x, points.y, sizes, strict=False):
             written = pg.TextItem(text, colours.text)

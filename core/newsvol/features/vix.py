@@ -38,7 +38,7 @@ class VixHistory:
         har = self.har_terms(sessions)
         last = self.log_vix[sessions] - self.log_vix[sessions - 1]
         days = self.dates.take(sessions + horizon, mode="clip") - self.dates[sessions]
-        calendar = pd.DatetimeIndex(self.dates[sessions]).weekday, days / ONE_DAY
+        calendar = pd.DatetimeIndex(self.dates[sessions]).day_of_week, days / ONE_DAY
         market = _means(self.market, RETURN_SPANS)[sessions]
         return np.nan_to_num(np.column_stack([har[:, 0], last, har[:, :1] - har[:, 1:], market, *calendar]))
 

@@ -1,6 +1,7 @@
 """The live preview of what the form's settings leave of the stories."""
 
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -15,6 +16,7 @@ from newsvol.studies.result import Column, Table
 from newsvol.studies.topic_modelling.reading import Reading
 from newsvol.studies.topics import preparation
 from newsvol.studies.topics.settings import TopicsSettings
+from newsvol_desktop.widgets.controls import NamesEntry
 from newsvol_desktop.widgets.form import SettingsForm
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.widgets.parts import as_tip, column, frame, label, row, split
@@ -110,7 +112,7 @@ class PrepareTab(QWidget):
         self._progress.cancel()
 
     def _toggle(self, item: QListWidgetItem) -> None:
-        control, entry = self._form.fields["stop_words"].control, item.data(_ENTRY)
+        control, entry = cast(NamesEntry, self._form.fields["stop_words"].control), item.data(_ENTRY)
         words = control.value()
         control.set_value([word for word in words if word != entry] if entry in words else [*words, entry])
         self.preview()

@@ -54,13 +54,13 @@ class TuneTab(QWidget):
         self.message = Message(closable=True)
         self.start = button("Run the sweep", self._begin, "primary")
         self.again = button("Sweep again", self._begin)
-        self.open = button("Open it", lambda: self.sweep and self._choose(self.sweep.recommended), "primary")
+        self.open = button("Open it", self._choose, "primary")
         self.advice = label(role="verdict", wrap=True)
         self.measure = Choice()
         self.measure.setAccessibleName("Measure")
         self.plot, self.table = PointPlot(workspace, self.measure), TableView(workspace, filterable=False)
-        halves = (frame(column(part, margins=(0, 4, 0, 4))) for part in (self.plot, self.table))
-        parts = split(*halves, sizes=(300, 260), vertical=True)
+        above, below = (frame(column(part, margins=(0, 4, 0, 4))) for part in (self.plot, self.table))
+        parts = split(above, below, (300, 260), vertical=True)
         heading = row(self.advice, self.again, self.open, grow=self.advice)
         self._results = frame(column(heading, parts, grow=parts))
         self.empty = EmptyState("topics", "How many topics?", _ABOUT, self.start)
@@ -100,8 +100,10 @@ class TuneTab(QWidget):
             self._catch_up()
             self._draw()
 
-    def _choose(self, point: int) -> None:
+    def _choose(self, point: int | None = None) -> None:
+        """Open a point, by default the recommended one."""
         assert self.sweep is not None
+        point = self.sweep.recommended if point is None else point
         self.chosen.emit(self.sweep.settings_at(point, self._settings))
 
     def _draw(self) -> None:

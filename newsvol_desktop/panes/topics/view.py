@@ -63,9 +63,10 @@ class TopicsView(ResultView):
         self.name = NameEditor(self.names)
         self.examples = button("Stories", self._show_examples, "link")
         set_tip(self.examples, "The stories that are most purely on this topic.")
-        self.relevance = QSlider(
-            Qt.Orientation.Horizontal, maximum=RELEVANCE_STEPS, pageStep=1, value=FIRST_STEP
-        )
+        self.relevance = QSlider(Qt.Orientation.Horizontal)
+        self.relevance.setRange(0, RELEVANCE_STEPS)
+        self.relevance.setPageStep(1)
+        self.relevance.setValue(FIRST_STEP)
         self.relevance.setAccessibleName("Relevance")
         self.history, self.choice = _SpikePlot(workspace), Choice()
         self.choice.setAccessibleName("Topic")
@@ -122,7 +123,8 @@ class TopicsView(ResultView):
         names, shares = self.names.of, self._overview["share"].to_numpy()
         bubbles = Points(
             "",
-            *self._overview[["x", "y"]].to_numpy().T,
+            self._overview["x"].to_numpy(),
+            self._overview["y"].to_numpy(),
             colour=0,
             size=WHOLE_BUBBLE * np.sqrt(shares),
             labels=[_brief(name) for name in names.values()],

@@ -7,14 +7,13 @@ from newsvol.studies.vix.settings import BASELINES, HORIZONS, MODELS, parts_of, 
 from newsvol.studies.vix.tables import WORDS
 from newsvol.studies.vix.trading import ALWAYS_SHORT
 from newsvol_desktop.panes.vix.tab import Subject, Tab, rivals
-from newsvol_desktop.plots.point_plot import PointPlot, Points, Scale
+from newsvol_desktop.plots.curve_plot import Axis, CurvePlot
 from newsvol_desktop.plots.time_plot import TimePlot
 from newsvol_desktop.plots.traces import Line, Panel
 from newsvol_desktop.widgets.parts import column, row, scrolled
 from newsvol_desktop.widgets.table_stack import TableStack
 
 PLOT_HEIGHT = 230
-POINT_SIZE = 7
 
 
 class _Ledger(Tab):
@@ -61,36 +60,30 @@ class TradingTab(_Ledger):
 class DirectionTab(Tab):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.roc, self.calibration = (PointPlot(self.workspace, diagonal=True) for _ in range(2))
+        self.roc, self.calibration = CurvePlot(self.workspace), CurvePlot(self.workspace)
         beside = row(spacing=16)
         for plot in (self.roc, self.calibration):
             beside.addWidget(plot, 1)
         self.setLayout(beside)
 
-    def gather(self, target: str, model: str) -> tuple[list[Points], list[Points]]:
+    def gather(self, target: str, model: str) -> tuple[list[Line], list[Line]]:
         rise = target_of("rise", parts_of(target)[1])
         areas = self.review.table("accuracy", target=rise).frame.set_index("model")["auc"]
         shown = dict.fromkeys([*rivals(rise, model if model in areas else BASELINES["rise"]), "har"])
         curves, bins = [], []
         for number, each in enumerate(each for each in shown if each in areas):
-            roc, binned = (
-                self.review.table(name, target=rise, model=each).frame for name in ("roc", "calibration")
-            )
-            name = f"{MODELS[each]}, AUC {areas[each]:.3f}"
-            curves.append(Points(name, *roc[["false_rate", "true_rate"]].to_numpy().T, colour=number))
-            tips = [f"{MODELS[each]}, {count:,} sessions" for count in binned["nobs"]]
-            chance, rose = binned[["chance", "rose"]].to_numpy().T
-            bins.append(Points(MODELS[each], chance, rose, number, POINT_SIZE, tips=tips))
+            roc = self.review.table("roc", target=rise, model=each).frame.set_index("false_rate")
+            binned = self.review.table("calibration", target=rise, model=each).frame.set_index("chance")
+            curves.append(Line(f"{MODELS[each]}, AUC {areas[each]:.3f}", roc["true_rate"], number))
+            bins.append(Line(MODELS[each], binned["rose"], number))
         return curves, bins
 
-    def draw(self, answer: tuple[list[Points], list[Points]]) -> None:
+    def draw(self, answer: tuple[list[Line], list[Line]]) -> None:
+        curves, bins = answer
         over = f"a rise over {HORIZONS[parts_of(self.target)[1]]}"
         self.roc.draw(
-            f"ROC for {over}",
-            answer[0],
-            Scale("Share of falls called a rise"),
-            Scale("Share of rises caught"),
+            f"ROC for {over}", curves, Axis("Falls called a rise"), Axis("Rises caught"), diagonal=True
         )
         self.calibration.draw(
-            f"Calibration for {over}", answer[1], Scale("Forecast chance"), Scale("Share that rose")
+            f"Calibration for {over}", bins, Axis("Forecast chance"), Axis("Rose"), diagonal=True
         )

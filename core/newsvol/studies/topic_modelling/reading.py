@@ -71,7 +71,7 @@ def prepare(terms: Terms, settings: TopicSettings, which: str = "") -> tuple[Voc
     """The vocabulary of these stories and the stories in it, if they are enough to fit the topics to."""
     vocabulary = learn_vocabulary(terms, settings.limits())
     corpus = vocabulary.encode(terms)
-    readable = np.count_nonzero(corpus.lengths)
+    readable = int(np.count_nonzero(corpus.lengths))
     if min(len(vocabulary), readable) < settings.topics:
         raise SettingError(
             "topics",

@@ -17,6 +17,7 @@ ENGINES = {
     "doc2vec": "doc2vec and a mixture",
 }
 MOST_TOPICS = 200
+_OWN_MEANING = ("start", "end", "market")
 
 
 class TopicSettings(Settings):
@@ -115,4 +116,4 @@ class TopicSettings(Settings):
         """What another study needs to fit the same kind of topics to its own past. Dates mean other things
         there.
         """
-        return {key: getattr(self, key) for key in TopicSettings.model_fields if key not in ("start", "end")}
+        return {key: getattr(self, key) for key in TopicSettings.model_fields if key not in _OWN_MEANING}

@@ -20,7 +20,8 @@ _MARGIN = pd.Timedelta(days=1)
 
 def leading_topics(shares: np.ndarray) -> pd.DataFrame:
     """Topics count from 1; a story with no word in the vocabulary has topic 0."""
-    columns, rest, story = {}, shares.copy(), np.arange(len(shares))
+    columns: dict[str, np.ndarray] = {}
+    rest, story = shares.copy(), np.arange(len(shares))
     for prefix in ("", "second_"):
         best = rest.argmax(axis=1)
         share = rest[story, best]

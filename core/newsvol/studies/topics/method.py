@@ -74,7 +74,7 @@ def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
     } | frames
     overview["with_vix"] = _correlations(fit.daily, frames["sessions"]["vix"].to_numpy())
 
-    used = np.count_nonzero(corpus.lengths)
+    used = int(np.count_nonzero(corpus.lengths))
     reading.funnel.keep("Used", used, "have no word in the vocabulary")
     notes.append(
         "These topics were fitted to the whole period, so they describe it and test nothing. "

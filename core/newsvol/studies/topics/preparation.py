@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from newsvol.errors import SettingError
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 from newsvol.models.topics.vocabulary import learn_vocabulary
@@ -15,7 +16,7 @@ from newsvol.text.terms import is_japanese
 
 SHOWN_WORDS, SHOWN_STORIES = 150, 60
 # The settings that change which stories are read, or their terms. The others only choose among those terms.
-_READING = ("tickers", "source", "start", "end", "bodies", "mask_names")
+_READING = ("tickers", "source", "start", "end", "market", "bodies", "mask_names")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,12 @@ class Preview:
 
 
 def read(data: Dataset, settings: TopicsSettings, progress: Progress) -> Reading:
-    """On the clock of the exchange where most of the project's tickers trade."""
+    """On the clock of `settings.market`, or else of the exchange where most of the project's tickers trade."""
     exchange = pd.Series(list(data.exchanges.values()) or [DEFAULT_EXCHANGE]).mode()[0]
-    return read_stories(data, settings, session_clock(exchange), settings.start, settings.end, progress)
+    if settings.market and settings.market not in data.exchanges:
+        raise SettingError("market", f"The project has no prices for {settings.market}.")
+    clock = session_clock(data.exchanges.get(settings.market, exchange))
+    return read_stories(data, settings, clock, settings.start, settings.end, progress)
 
 
 def reading_key(settings: TopicsSettings) -> tuple[object, ...]:

@@ -1,7 +1,8 @@
 """The topics study's settings."""
 
 import datetime
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -20,6 +21,16 @@ class TopicsSettings(TopicSettings):
     end: Annotated[
         datetime.date | None, Setting("To", "The last session whose stories are read.", blank="Last story")
     ] = None
+    market: Annotated[
+        str,
+        Setting(
+            "Sessions of",
+            "The ticker by whose exchange's sessions the stories are grouped.",
+            advanced=True,
+            blank="Most tickers' exchange",
+            suggest="tickers",
+        ),
+    ] = ""
     tune: Annotated[
         bool, Setting("Sweep before each run", "Run the sweep, and fit what it recommends.", advanced=True)
     ] = False
@@ -37,6 +48,11 @@ class TopicsSettings(TopicSettings):
         Setting("Sweep: seeds", "How many fits make each point of a sweep.", advanced=True),
         Field(ge=2, le=10),
     ] = 2
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """This study's one model is its engine, so the shared key `models` names that."""
+        return super().parse({"engine" if key == "models" else key: value for key, value in values.items()})
 
     @field_validator(*_TRIED)
     @classmethod

@@ -31,6 +31,16 @@ class VixSettings(TopicSettings):
         datetime.date | None,
         Setting("From", "The first session at whose close a forecast is made.", blank="After the warm-up"),
     ] = None
+    market: Annotated[
+        str,
+        Setting(
+            "Market",
+            "The index whose returns the prices-only models read.",
+            advanced=True,
+            blank="The market factor",
+            suggest="tickers",
+        ),
+    ] = ""
     models: Annotated[
         tuple[str, ...],
         Setting(

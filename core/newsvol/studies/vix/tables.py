@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import P_VALUE, Column, Table
 from newsvol.studies.topic_modelling.stories import STORY_COLUMNS
 from newsvol.studies.vix.settings import MODELS, TARGETS
 from newsvol.studies.vix.trading import ALWAYS_SHORT
@@ -19,8 +19,8 @@ _COLUMNS = STORY_COLUMNS | {
     "auc": Column("AUC", ".3f"),
     "saving": Column("Error saved", "+.2%"),
     "statistic": Column("t", ".2f"),
-    "p": Column("Diebold-Mariano p", ".3f"),
-    "clark_west_p": Column("Clark-West p", ".3f"),
+    "p": Column("Diebold-Mariano p", P_VALUE),
+    "clark_west_p": Column("Clark-West p", P_VALUE),
     "false_rate": Column("False rises", ".1%"),
     "true_rate": Column("Rises caught", ".1%"),
     "chance": Column("Forecast chance", ".1%"),
