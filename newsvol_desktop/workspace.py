@@ -171,8 +171,9 @@ class Workspace(QObject):
 
 
 def _read_contents(project: "Project") -> Contents:
+    from newsvol.demo import ORIGIN
     from newsvol.store import imports, rows, runs
 
     names = {kind: rows.names(project, kind) for kind in _NAMED_KINDS}
-    simulated = any(record.files == ["Simulated market"] for record in imports.history(project))
+    simulated = any(record.files == [ORIGIN] for record in imports.history(project))
     return Contents(rows.counts(project), names, runs.history(project), simulated)

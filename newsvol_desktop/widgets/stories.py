@@ -52,13 +52,9 @@ class StoriesPanel(QFrame):
     def show_stories(self, query: StoryQuery) -> None:
         project = self._workspace.project
         assert project is not None
-
-        def find() -> tuple["pd.DataFrame", "WordList"]:
-            return query.find(), _word_list(project, query.word_list)
-
         self._wait(query.title, query.subtitle)
         self._count.setText("Reading…")
-        self._workspace.read(self, find, self._found, self._fail)
+        self._workspace.read(self, partial(_read, project, query), self._found, self._fail)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._markup:
@@ -114,16 +110,14 @@ class StoriesPanel(QFrame):
         self.text.setHtml(markup)
 
 
-def _word_list(project: "Project", name: str) -> "WordList":
-    from newsvol.store import rows
-    from newsvol.text.wordlists import builtin_word_list, word_list_from
+def _read(project: "Project", query: StoryQuery) -> tuple["pd.DataFrame", "WordList"]:
+    """The stories, timed in the zone of the project's main exchange, and the words to mark in them."""
+    from newsvol.studies.dataset import Dataset
+    from newsvol.studies.word_lists import choose_word_list
 
-    name = name or next(reversed(rows.names(project, "wordlist")), "builtin")
-    return (
-        builtin_word_list()
-        if name == "builtin"
-        else word_list_from(rows.read(project, "wordlist", name), name)
-    )
+    data, news = Dataset.from_project(project), query.find()
+    local = news.assign(time=news["time"].dt.tz_convert(data.main_clock().zone))
+    return local, choose_word_list(data, query.word_list)
 
 
 def _as_markup(news: "pd.DataFrame", words: "WordList", length: int) -> str:
@@ -138,7 +132,7 @@ def _as_markup(news: "pd.DataFrame", words: "WordList", length: int) -> str:
 
 
 def _story(story: Any, words: "WordList", length: int) -> str:
-    when = f"{story.time:%d %b %Y, %H:%M} UTC" if story.time else f"{story.date:%d %b %Y}"
+    when = f"{story.time:%d %b %Y, %H:%M %Z}" if story.time else f"{story.date:%d %b %Y}"
     tickers = story.tickers.split()
     named = " ".join(tickers[:MOST_TICKERS]) + ("…" if len(tickers) > MOST_TICKERS else "")
     remark = html.escape(getattr(story, "remark", ""))

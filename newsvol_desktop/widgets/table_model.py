@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from newsvol.studies.result import Table
+from newsvol.studies.result import P_VALUE, Table
 from newsvol_desktop.widgets.parts import as_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -34,6 +34,8 @@ def cell_text(value: Any, specification: str, words: dict[str, str]) -> str:
         return "Yes" if value else "No"
     if isinstance(value, datetime.datetime):
         return format(value, specification or ("%Y-%m-%d %H:%M %Z" if value.tzinfo else "%Y-%m-%d"))
+    if specification == P_VALUE:
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
     if isinstance(value, int | np.integer):
         return format(value, specification or ",")
     if isinstance(value, float | np.floating):

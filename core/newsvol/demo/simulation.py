@@ -20,6 +20,9 @@ EXCHANGE = "XNYS"
 LAST_YEAR = 2024
 MOST_YEARS = 30
 
+# What the demo's imports give as their file.
+ORIGIN = "Simulated market"
+
 
 def simulate(
     seed: int = 0, effect: bool = True, *, stocks: int = 30, years: int = 6
@@ -71,7 +74,7 @@ def write_demo(
                 project,
                 kind,
                 rows,
-                files=["Simulated market"],
+                files=[ORIGIN],
                 notes=[note],
                 exchange=EXCHANGE,
                 progress=progress,

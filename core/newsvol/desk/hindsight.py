@@ -1,11 +1,9 @@
 """A dataset as it stood at an instant: all that was not yet known is deleted, or scrambled."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 
-from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, instants, session_clock
+from newsvol.market.sessions import instants, session_clock
 from newsvol.store.kinds import KINDS
 from newsvol.studies.dataset import Dataset
 
@@ -35,12 +33,6 @@ def as_known_at(
     return Dataset.from_frames(frames, data.exchanges)
 
 
-def main_clock(data: Dataset) -> SessionClock:
-    """The clock of the exchange on which most tickers trade."""
-    commonest = Counter(data.exchanges.values()).most_common(1)
-    return session_clock(commonest[0][0] if commonest else DEFAULT_EXCHANGE)
-
-
 def _progress_by(
     instant: np.datetime64, kind: str, rows: pd.DataFrame, data: Dataset
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -56,9 +48,9 @@ def _progress_by(
             begun[own] = (session >= 0) & (clock.opens[session] <= instant) & (kind == "prices")
         return begun | ended, ended
     if kind in ("news", "surprises"):
-        ended = main_clock(data).known_at(rows) < instant
+        ended = data.main_clock().known_at(rows) < instant
     elif kind == "trends":
-        ended = main_clock(data).end_of_day(rows["end"]) < instant
+        ended = data.main_clock().end_of_day(rows["end"]) < instant
     elif kind in ("series", "factors"):
         ended = session_clock().known_at_close(rows["date"]) <= instant
     else:

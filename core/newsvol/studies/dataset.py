@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from statistics import mode
 from typing import Self
 
 import numpy as np
@@ -52,6 +53,10 @@ class Dataset:
 
     def clock(self, ticker: str) -> SessionClock:
         return session_clock(self.exchanges.get(ticker, DEFAULT_EXCHANGE))
+
+    def main_clock(self) -> SessionClock:
+        """The clock of the exchange on which most tickers trade."""
+        return session_clock(mode(self.exchanges.values()) if self.exchanges else DEFAULT_EXCHANGE)
 
     def edges(self, rows: pd.DataFrame, edge: Edge) -> np.ndarray:
         """That edge of the session on each row's `date`, on the clock of its `ticker`."""

@@ -10,11 +10,12 @@ from newsvol.funnel import Step
 # A forecasting study's tables `forecasts` (with `forecast` and `actual`) and `pending` (whose outcome is not
 # yet known) have one row for each value of these.
 FORECAST_KEYS = ["date", "ticker", "target", "model"]
+P_VALUE = "p"
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column's heading in words, and the `format()` specification of its numbers."""
+    """A column's heading in words, and the `format()` specification of its numbers, or `P_VALUE`."""
 
     label: str
     format: str = ""

@@ -67,6 +67,13 @@ def load_run(project: Project, run: int) -> Run:
     return Run(record, Result.restore(record.summary, frames))
 
 
+def data_of(project: Project, run: Run) -> Dataset:
+    """The data that a run was made on, if the project still holds just that."""
+    if rows.fingerprint(project, STUDIES[run.record.study].kinds) != run.record.fingerprint:
+        raise NewsVolError("The project's data has changed since this run. Run the study again first.")
+    return Dataset.from_project(project)
+
+
 def write_run(run: Run, folder: Path) -> None:
     """Write `summary.json`, `settings.toml` and a CSV file for each table."""
     record = run.record

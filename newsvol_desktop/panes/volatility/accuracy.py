@@ -20,7 +20,7 @@ PLOT_HEIGHT = 350
 class AccuracyTab(Tab):
     def __init__(self, workspace: Workspace, subject: Subject) -> None:
         super().__init__(workspace, subject)
-        self.period = PeriodEntry(subject.first.date(), subject.last.date())
+        self.period = PeriodEntry(subject.review.first.date(), subject.review.last.date())
         self.losses, self.tests = TableStack(workspace), TableStack(workspace)
         self.plot = TimePlot(workspace)
         self.plot.setFixedHeight(PLOT_HEIGHT)
@@ -78,7 +78,7 @@ class AccuracyTab(Tab):
         self.plot.draw("Gain from news over time", panels)
         start, end = self.period.start, self.period.end
         if start or end:
-            first, last = self.subject.first, self.subject.last
+            first, last = self.subject.review.first, self.subject.review.last
             self.plot.show_period(
                 *(min(max(pd.Timestamp(day), first), last) for day in (start or first, end or last))
             )

@@ -1,16 +1,11 @@
 """Which news measures the models took up, in any sub-period."""
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
-from newsvol.errors import NewsVolError
-from newsvol.jobs.progress import Progress
-from newsvol.store import rows
-from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import Table
-from newsvol.studies.volatility import STUDY
+from newsvol.studies.volatility.review import refit_period
 from newsvol_desktop.panes.volatility.tab import MARGINS, PAGE_MARGINS, Subject, Tab
 from newsvol_desktop.plots.bar_plot import Bar, BarPlot
 from newsvol_desktop.widgets.message import Message
@@ -29,7 +24,7 @@ class DriversTab(Tab):
 
     def __init__(self, workspace: Workspace, subject: Subject) -> None:
         super().__init__(workspace, subject)
-        self.period = PeriodEntry(subject.first.date(), subject.last.date())
+        self.period = PeriodEntry(subject.review.first.date(), subject.review.last.date())
         self.bars = BarPlot(workspace)
         self.bars.hide()
         self.walking, self.in_sample = TableStack(workspace), TableStack(workspace)
@@ -80,7 +75,7 @@ class DriversTab(Tab):
             else:
                 self.workspace.announce(f"'{measure}' was not among the leading measures of any forecast.")
 
-        self.ask("moment", partial(_strongest_moment, self.subject, measure, *self._question()), show)
+        self.ask("moment", partial(self.review.strongest_moment, measure, *self._question()), show)
 
     def _refit(self) -> None:
         question = self._question()
@@ -90,29 +85,5 @@ class DriversTab(Tab):
                 self.whole_run.clear()
                 self.in_sample.set_tables(tables)
 
-        work = partial(_describe, self.subject, *question)
+        work = partial(refit_period, self.subject.project, self.subject.run, *question)
         self.workspace.submit(self, "In-sample tables", work, show, self.message.show_error)
-
-
-def _strongest_moment(subject: Subject, measure: str, target: str, start: Day, end: Day) -> pd.DataFrame:
-    """The row, if there is one, of the forecast in the period that the measure moved most."""
-    moved = subject.run.result.tables["drivers"].frame
-    moved = moved[(moved["measure"] == measure) & (moved["target"] == target)]
-    moved = moved[
-        moved["date"].between(pd.Timestamp(start or subject.first), pd.Timestamp(end or subject.last))
-    ]
-    return moved.sort_values("effect", key=abs).tail(1)
-
-
-def _describe(subject: Subject, target: str, start: Day, end: Day, progress: Progress) -> dict[str, Table]:
-    from newsvol.studies.volatility.method import describe
-    from newsvol.studies.volatility.review import for_target
-
-    if rows.fingerprint(subject.project, STUDY.kinds) != subject.run.record.fingerprint:
-        raise NewsVolError("The project's data has changed since this run. Run the study again first.")
-    settings = subject.settings
-    period = {"start": start or settings.start, "end": end or settings.end}
-    tables = describe(
-        Dataset.from_project(subject.project), settings.parse(dict(settings) | period), progress
-    )
-    return {name: replace(table, frame=for_target(table.frame, target)) for name, table in tables.items()}

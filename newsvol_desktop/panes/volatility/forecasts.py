@@ -130,7 +130,7 @@ class ForecastsTab(Tab):
             return stories.assign(remark=stories["seen"].map({True: "", False: "After the forecast"}))
 
         subtitle = "This session and the one before"
-        if measure in subject.run.result.tables["measures"].frame["name"].array:
+        if self.review.is_news(measure):
             subtitle = f"Behind '{measure}'"
         elif measure:
             subtitle += f". '{measure}' reads no stories."

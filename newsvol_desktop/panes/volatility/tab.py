@@ -2,21 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from newsvol.store.project import Project
 from newsvol.studies.runs import Run
+from newsvol.studies.volatility.review import Review
 from newsvol.studies.volatility.settings import VolatilitySettings
 from newsvol_desktop.background import Answer
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.workspace import Workspace
-
-if TYPE_CHECKING:
-    from newsvol.studies.volatility.review import Review
 
 MARGINS = (0, 8, 0, 0)
 PAGE_MARGINS = (0, 0, 8, 8)
@@ -24,14 +20,12 @@ PAGE_MARGINS = (0, 0, 8, 8)
 
 @dataclass(frozen=True)
 class Subject:
-    """The run under review, with the first and last day that it forecast."""
+    """The run under review."""
 
     project: Project
     run: Run
     settings: VolatilitySettings
-    review: "Review"
-    first: pd.Timestamp
-    last: pd.Timestamp
+    review: Review
 
 
 class Tab(QWidget):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from newsvol.store.project import Project
 from newsvol.studies.runs import Run
+from newsvol.studies.volatility.review import Review
 from newsvol.studies.volatility.settings import VolatilitySettings
 from newsvol_desktop.panes.result import ResultView
 from newsvol_desktop.panes.volatility.accuracy import AccuracyTab
@@ -72,8 +73,5 @@ class VolatilityView(ResultView):
 
 
 def _subject(project: Project, run: Run) -> Subject:
-    from newsvol.studies.volatility.review import Review
-
     settings = cast(VolatilitySettings, run.settings)
-    days = run.result.tables["forecasts"].frame["date"]
-    return Subject(project, run, settings, Review(run.result, settings), days.min(), days.max())
+    return Subject(project, run, settings, Review(run.result, settings))

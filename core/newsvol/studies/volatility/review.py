@@ -10,12 +10,15 @@ import pandas as pd
 from newsvol.features.channels import Channel, membership
 from newsvol.features.news_flow import MARKET_NEWS
 from newsvol.features.stories import place_on_clock
+from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import ONE_DAY, session_clock
 from newsvol.store import news
 from newsvol.store.project import Project
 from newsvol.studies.result import Result, Table
+from newsvol.studies.runs import Run, data_of
 from newsvol.studies.volatility import scores
 from newsvol.studies.volatility.in_sample import most_selected
+from newsvol.studies.volatility.method import describe
 from newsvol.studies.volatility.settings import MODELS, TWINS, VolatilitySettings
 from newsvol.studies.volatility.tables import LOSS_NAMES, TARGETS, as_tables
 from newsvol.text.topics import assign_topics
@@ -38,6 +41,7 @@ class Review:
         self.targets = {target: words for target, words in TARGETS.items() if target in set(scored["target"])}
         self.models = {model: words for model, words in MODELS.items() if model in set(scored["model"])}
         self.pairs = [(model, twin) for model, twin in TWINS.items() if model in self.models]
+        self.first, self.last = self._frames["forecasts"]["date"].agg(["min", "max"])
         self.tickers: list[str] = sorted(self._frames["forecasts"]["ticker"].unique())
 
     def source(self, ticker: str) -> str:
@@ -67,6 +71,15 @@ class Review:
         moved = rows[["model", "measure", "value"]].assign(effect=np.expm1(rows["effect"]))
         note = "How far each measure moved the forecast, against its usual value."
         return replace(as_tables({"drivers": moved})["drivers"], note=note)
+
+    def is_news(self, measure: str | None) -> bool:
+        """Whether a driver is a news measure, and not a group of price terms."""
+        return measure in self._measures
+
+    def strongest_moment(self, measure: str, target: str, start: Day | None, end: Day | None) -> pd.DataFrame:
+        """The driver's row, if there is one, for the forecast in the period that the measure moved most."""
+        moved = self._in_period(self._rows("drivers", measure=measure, target=target), start, end)
+        return moved.sort_values("effect", key=np.abs).tail(1)
 
     def stories(self, project: Project, ticker: str, date: Day, measure: str | None = None) -> pd.DataFrame:
         """A session's stories and those of the one before, or else those in a measure's channel and period.
@@ -114,10 +127,9 @@ class Review:
     def drivers(self, target: str, start: Day | None = None, end: Day | None = None) -> dict[str, Table]:
         """What the fits made in the period learned, and the run's own in-sample tables.
 
-        `method.describe` makes the in-sample tables for another period.
+        `refit_period` makes the in-sample tables for another period.
         """
-        weights = self._rows("weights", target=target)
-        weights = weights[weights["date"].between(pd.Timestamp(start or "1900"), pd.Timestamp(end or "2200"))]
+        weights = self._in_period(self._rows("weights", target=target), start, end)
         lasso, combined = (weights[weights["model"] == model] for model in ("lhar_news", "combined"))
         frames = {}
         if len(combined):
@@ -143,6 +155,9 @@ class Review:
             prepared.assign(topics=assign_topics(stories, self._settings.topic_rules)), [channel]
         )[0]
 
+    def _in_period(self, rows: pd.DataFrame, start: Day | None, end: Day | None) -> pd.DataFrame:
+        return rows[rows["date"].between(pd.Timestamp(start or self.first), pd.Timestamp(end or self.last))]
+
     def _record(self, target: str) -> scores.Record:
         if target not in self._records:
             self._records[target] = scores.Record.of(self._frames, target)
@@ -154,10 +169,20 @@ class Review:
 
     def _stored(self, names: tuple[str, ...], target: str) -> dict[str, Table]:
         frames = {name: self._frames[name] for name in names if name in self._frames}
-        return as_tables({name: for_target(frame, target) for name, frame in frames.items()})
+        return as_tables({name: _for_target(frame, target) for name, frame in frames.items()})
 
 
-def for_target(frame: pd.DataFrame, target: str) -> pd.DataFrame:
+def refit_period(
+    project: Project, run: Run, target: str, start: Day | None, end: Day | None, progress: Progress
+) -> dict[str, Table]:
+    """A run's in-sample tables, fitted again to another period of the same data."""
+    data, settings = data_of(project, run), run.settings
+    period = {"start": start or settings.start, "end": end or settings.end}
+    tables = describe(data, VolatilitySettings.parse(dict(settings) | period), progress)
+    return {name: replace(table, frame=_for_target(table.frame, target)) for name, table in tables.items()}
+
+
+def _for_target(frame: pd.DataFrame, target: str) -> pd.DataFrame:
     """The rows of one target, where a frame has several."""
     return frame[frame["target"] == target].drop(columns="target") if "target" in frame else frame
 

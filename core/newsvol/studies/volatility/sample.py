@@ -21,7 +21,7 @@ from newsvol.market.sessions import ONE_DAY, SessionClock
 from newsvol.market.variance import DailyVariance, variance_sources
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.volatility.settings import SOURCES, VolatilitySettings
-from newsvol.text.wordlists import WordList, builtin_word_list, word_list_from
+from newsvol.studies.word_lists import choose_word_list, word_list_note
 
 PRICE_KINDS = ("prices", "bars", "realized")
 # The slowest price terms look back a year, and the longest label runs on for a month.
@@ -95,7 +95,7 @@ class _Candidate:
 def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Selection:
     progress.begin("Reading the news")
     news = data.rows("news")
-    word_list = _word_list(data, settings.word_list)
+    word_list = choose_word_list(data, settings.word_list)
     priced = sorted({ticker for kind in PRICE_KINDS for ticker in data.names(kind)})
     for field, tickers in (
         ("tickers", settings.tickers),
@@ -108,7 +108,7 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     chosen = asked if settings.tickers else [ticker for ticker in asked if ticker in tagged] or asked
 
     samples: list[Sample] = []
-    notes = [f"Sentiment comes from the word list '{word_list.name}'."]
+    notes = [word_list_note(word_list)]
     for exchange in sorted({data.clock(ticker).exchange for ticker in chosen}):
         tickers = [ticker for ticker in chosen if data.clock(ticker).exchange == exchange]
         clock = _clock_around(news, data.clock(tickers[0]), settings)
@@ -120,7 +120,9 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
 
     tickers_funnel = Funnel("tickers", len(asked), "With prices")
     tickers_funnel.keep(
-        "With news", len(chosen), "no story names them; list one under Tickers to use all the news"
+        "With news",
+        len(chosen),
+        "named by no story; a ticker listed under Tickers is studied with all the news",
     )
     used = [stock for sample in samples for stock in sample.forecast_stocks]
     short = sorted(set(chosen) - {stock.ticker for stock in used})
@@ -229,18 +231,6 @@ def _clock_around(news: pd.DataFrame, clock: SessionClock, settings: VolatilityS
     )
 
 
-def _word_list(data: Dataset, name: str) -> WordList:
-    name = name or next(reversed(data.names("wordlist")), "builtin")
-    if name == "builtin":
-        return builtin_word_list()
-    try:
-        return word_list_from(data.rows("wordlist"), name)
-    except NewsVolError as error:
-        raise SettingError(
-            "word_list", f"{error} Set the word list to 'builtin' to use NewsVol's own."
-        ) from None
-
-
 def _stories_funnel(read: int, samples: list[Sample]) -> Funnel:
     matched = pd.concat(
         [
@@ -250,8 +240,8 @@ def _stories_funnel(read: int, samples: list[Sample]) -> Funnel:
         ]
     )
     funnel = Funnel("stories", read)
-    funnel.keep("Matched to a stock", matched.index.nunique(), "they name none of the stocks studied")
-    funnel.keep("Used", matched[matched].index.nunique(), "they came after the last session forecast")
+    funnel.keep("Matched to a stock", matched.index.nunique(), "about none of the stocks studied")
+    funnel.keep("Used", matched[matched].index.nunique(), "after the last session forecast")
     return funnel
 
 

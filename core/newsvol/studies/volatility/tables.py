@@ -3,7 +3,7 @@
 import pandas as pd
 
 from newsvol.evaluation.losses import LOSSES
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import P_VALUE, Column, Table
 from newsvol.studies.volatility.scores import ROLLING_SESSIONS, target_of
 from newsvol.studies.volatility.settings import HORIZONS, MODELS
 
@@ -74,16 +74,16 @@ _COLUMNS = {
     "qlike_ratio": Column("Over LHAR's", ".3f"),
     "r2": Column("R² (MZ)", ".3f"),
     "coverage": Column("Interval held", ".1%"),
-    "confidence_p": Column("Confidence set p", ".3f"),
+    "confidence_p": Column("Confidence set p", P_VALUE),
     "forecasts": Column("Forecasts", ","),
     "twin": Column("Against"),
     "with_news": Column("With news", ".4f"),
     "without_news": Column("Without", ".4f"),
     "ratio": Column("Ratio", ".4f"),
     "statistic": Column("DM", ".2f"),
-    "p_value": Column("p", ".3f"),
-    "p_holm": Column("p (Holm)", ".3f"),
-    "clark_west_p": Column("Clark-West p", ".3f"),
+    "p_value": Column("p", P_VALUE),
+    "p_holm": Column("p (Holm)", P_VALUE),
+    "clark_west_p": Column("Clark-West p", P_VALUE),
     "stocks_better": Column("Stocks better", ".0%"),
     "stocks_worse": Column("Stocks worse", ".0%"),
     "better": Column("News better", ".0%"),
