@@ -11,6 +11,8 @@ CONTENT_PARTS = frozenset({"名詞", "動詞", "形容詞", "形状詞"})
 # Sudachi refuses more than 49,149 bytes at a time.
 CHARACTERS_PER_PIECE = 4_000
 HONORIFIC = "御"
+# Nouns that belong to the word after them, as in 連結子会社.
+LEADING = ("子", "親", "孫")
 
 
 class Word(NamedTuple):
@@ -29,7 +31,7 @@ def content_words(text: str) -> list[Word]:
     for word, (part, kind, usage) in _morphemes(text):
         counter = after_number and (part == "接尾辞" or "助数詞" in usage)
         content = part in CONTENT_PARTS and kind not in ("数詞", "非自立可能") and not counter
-        touches = bool(words) and words[-1].end == word.start
+        touches = bool(words) and words[-1].end == word.start and word.term not in LEADING
         # The small dictionary cuts 子会社 and 四半期 in two, and a lone kanji means little.
         fragment = (
             touches and content and part == before == "名詞" and 1 in (len(word.term), len(words[-1].term))

@@ -1,5 +1,7 @@
 """The polarity study, step by step."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -53,7 +55,7 @@ def run(data: Dataset, settings: PolaritySettings, progress: Progress) -> Result
     sample.funnel.keep(
         "Labelled", labelled, "a price or factor of their event window is missing, or not yet known"
     )
-    notes = [*sample.notes, word_list_note(word_list), *_name_notes(frames["names"])]
+    notes = [*sample.notes, word_list_note(word_list), *_word_notes(frames["names"], texts.never_met)]
     return _traded(frames, sample.funnel.steps, notes, settings, progress)
 
 
@@ -110,11 +112,6 @@ def _described(sample: Sample, texts: Texts, settings: PolaritySettings) -> pd.D
 
 
 def _schedule(mentions: pd.DataFrame, settings: PolaritySettings) -> list[Split]:
-    if mentions["scar"].isna().all():
-        raise NewsVolError(
-            f"No story has an abnormal return. Each needs prices for half of the {settings.estimation} sessions "
-            "before it and for its event window: import more prices, or shorten the estimation window."
-        )
     if splits := fitting.schedule(mentions, settings):
         return splits
     period = "month" if settings.refit == "auto" else settings.refit
@@ -192,8 +189,8 @@ def _scores_frame(
     )
 
 
-def _name_notes(names: pd.DataFrame) -> list[str]:
-    note = (
-        f"{len(names):,} words go with one ticker alone, as names do, and are masked. They are listed below."
-    )
-    return [note] if len(names) else []
+def _word_notes(names: pd.DataFrame, never_met: list[str]) -> Iterator[str]:
+    if len(names):
+        yield f"Words that go with one ticker alone, as names do, are masked: {len(names):,} in all."
+    if never_met:
+        yield f"Excluded, but not a word or pair that any scorer counts: {', '.join(never_met)}."

@@ -38,6 +38,10 @@ class Returns:
         known = np.isfinite(self.excess).any(axis=1) & self.factors.notna().all(axis=1).to_numpy()
         return int(np.flatnonzero(known).max(initial=-1))
 
+    @property
+    def last_priced(self) -> int:
+        return int(np.flatnonzero(np.isfinite(self.excess).any(axis=1)).max(initial=-1))
+
 
 def read_returns(
     data: Dataset,
@@ -49,7 +53,7 @@ def read_returns(
     *,
     market_wide: bool,
 ) -> Returns:
-    """`tickers` are all that trade on the clock. The model rests on what there was around the first story.
+    """`tickers` are all that trade on the clock. The model rests on what the first label could use.
 
     Market-wide news is judged by the return's departure from its mean, as a factor would absorb its effect.
     """
@@ -57,7 +61,8 @@ def read_returns(
     prices = data.rows("prices")
     returns = _panel(prices, pd.Index(tickers), clock, progress)
     imported = data.rows("factors").set_index("date").reindex(clock.dates)
-    early = slice(max(first_story - settings.estimation, 0), first_story + 1)
+    first_label = max(first_story, int(np.isfinite(returns).any(axis=1).argmax()) + settings.estimation // 2)
+    early = slice(max(first_label - settings.estimation, 0), first_label + 1)
     covered = imported.iloc[early].notna().any()
     riskless = imported["rf"].ffill().fillna(0).to_numpy() * covered["rf"]
     excess = returns - riskless[:, None]
@@ -68,7 +73,7 @@ def read_returns(
         source = settings.market
     elif covered["mkt_rf"] and not market_wide:
         factors["mkt_rf"], source = imported["mkt_rf"], "the market factor"
-    elif np.isfinite(returns[: first_story + 1]).any(axis=0).sum() >= FEWEST_FOR_A_MARKET and not market_wide:
+    elif np.isfinite(returns[early]).any(axis=0).sum() >= FEWEST_FOR_A_MARKET and not market_wide:
         factors["mkt_rf"] = pd.DataFrame(excess).mean(axis=1).to_numpy()
         source = "the equal-weighted stocks"
     model = f"the market model, on {source}" if source else "each ticker's mean return"

@@ -71,15 +71,25 @@ def select(data: Dataset, settings: PolaritySettings, progress: Progress) -> Sam
     if mentions.empty:
         raise NewsVolError(f"No story on these stocks came by {settings.end or 'the end of the calendar'}.")
 
-    first_story = int(mentions["session"].iloc[0])
+    first_story, last_story = mentions["session"].iloc[[0, -1]]
     returns = read_returns(data, listed, clock, first_story, settings, progress, market_wide=market_wide)
     mentions, abnormal = _labelled(mentions, returns, settings, progress)
+    if mentions["scar"].isna().all():
+        raise NewsVolError(
+            f"No story has an abnormal return. Each needs prices for half of the {settings.estimation} sessions "
+            "before it and for its event window: import more prices, or shorten the estimation window."
+        )
     funnel.keep(
         "Enough history",
         mentions["story"].nunique(),
         f"half of the {settings.estimation} sessions before them lack a price or a factor",
     )
     notes.append(f"Normal returns on {clock.exchange} come from {returns.model}.")
+    if returns.last < min(returns.last_priced, last_story):
+        notes.append(
+            f"Those end on {pd.Timestamp(clock.dates[returns.last]):%Y-%m-%d}, before the prices, so later stories "
+            "have no label. Import newer ones, or name an index under Market and leave out size and value."
+        )
     used, story = np.unique(mentions["story"], return_inverse=True)
     return Sample(news.iloc[used], mentions.assign(story=story), returns, abnormal, funnel, notes)
 

@@ -19,7 +19,7 @@ SESSIONS_KEPT = 2 + LONGEST_DELAY + LONGEST_HOLD + 10
 def market_frames(scored: pd.DataFrame, returns: Returns) -> dict[str, pd.DataFrame]:
     """`factors` for each session from the first score, and the `returns` that any rule could earn."""
     first, traded = scored["session"].iloc[0], np.isfinite(returns.excess)
-    last = min(np.flatnonzero(traded.any(axis=1))[-1], scored["session"].iloc[-1] + SESSIONS_KEPT)
+    last = min(returns.last_priced, scored["session"].iloc[-1] + SESSIONS_KEPT)
     latest = np.full(traded.shape, -SESSIONS_KEPT - 1, np.int32)
     latest[scored["session"], scored["stock"]] = scored["session"]
     since = np.arange(len(traded))[:, None] - np.maximum.accumulate(latest)

@@ -11,7 +11,7 @@ _COLUMNS = {
     "model": Column("Scorer"),
     "weight": Column("Weight", "+.3f"),
     "stories": Column("Stories", ",d"),
-    "stability": Column("Stability", ".0%"),
+    "stability": Column("Stable", ".0%"),
     "events": Column("Stock-days", ",d"),
     "sessions": Column("Sessions", ",d"),
     "score": Column("Score", "+.3f"),

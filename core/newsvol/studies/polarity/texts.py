@@ -1,12 +1,11 @@
 """The sample's stories as terms, with all that a fit may know of a term before it sees a price."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from newsvol.errors import SettingError
 from newsvol.features.subjects import places_of_listed
 from newsvol.jobs.progress import Progress
 from newsvol.studies.polarity.sample import Sample
@@ -23,7 +22,8 @@ class Texts:
 
     For each of `terms`, `parts` gives its first and last word, `allowed` says that it is not excluded, `listed`
     is its sign in the word list, and `priors` its sign in each list that a fit may lean on. `tone` is each
-    story's net count of listed words, and `places` is where each mention's company is named.
+    story's net count of listed words, and `places` is where each mention's company is named. `never_met`
+    are the excluded words that are no term of any story.
     """
 
     headlines: Terms
@@ -35,6 +35,7 @@ class Texts:
     priors: np.ndarray
     tone: np.ndarray
     places: np.ndarray
+    never_met: list[str]
 
 
 def read_texts(
@@ -54,7 +55,7 @@ def read_texts(
     vocabulary = pd.Index(terms.vocabulary, dtype=object)
     parts = _parts(words, terms)
 
-    excluded = _excluded(settings.exclude)
+    excluded = excluded_terms(settings.exclude)
     barred = vocabulary.isin(excluded)
     allowed = ~barred & ~barred[parts].any(axis=1)
     word_list = without(word_list, excluded)
@@ -66,7 +67,11 @@ def read_texts(
     tone = net_counts(text, word_list, progress) * word_list.may_read(news)
     tickers = sample.returns.tickers[mentions["stock"]]
     places = places_of_listed(news["headline"], mentions["story"].to_numpy(), tickers, companies, progress)
-    return Texts(headlines, words, terms, parts, allowed, listed, np.column_stack(priors), tone, places)
+    met = set(vocabulary[barred])
+    never_met = [word for word in settings.exclude if met.isdisjoint(excluded_terms([word]))]
+    return Texts(
+        headlines, words, terms, parts, allowed, listed, np.column_stack(priors), tone, places, never_met
+    )
 
 
 def terms_of(entries: Iterable[str]) -> list[str]:
@@ -88,14 +93,9 @@ def without(word_list: WordList, excluded: set[str]) -> WordList:
     )
 
 
-def _excluded(words: tuple[str, ...]) -> set[str]:
-    terms = terms_of(words)
-    for word, term in zip(words, terms, strict=True):
-        if len(term.split()) > 2:
-            raise SettingError(
-                "exclude", f"'{word}' is more than a word or a pair. Exclude its words singly."
-            )
-    return set(filter(None, terms))
+def excluded_terms(words: Sequence[str]) -> set[str]:
+    """The terms that these words are, or stem to."""
+    return {*terms_of(words), *(word.lower().replace("+", " ") for word in words)} - {""}
 
 
 def _parts(words: Terms, terms: Terms) -> np.ndarray:

@@ -1,0 +1,52 @@
+"""What the tabs of a polarity run share."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from newsvol.studies.runs import Run
+from newsvol.text.wordlists import builtin_word_list
+from newsvol_desktop.background import Answer
+from newsvol_desktop.widgets.message import Message
+from newsvol_desktop.workspace import StoryQuery, Workspace
+
+if TYPE_CHECKING:
+    from newsvol.studies.polarity.review import Review
+
+MARGINS = (0, 8, 0, 0)
+PAGE_MARGINS = (0, 0, 8, 8)
+RETURNS = "Abnormal returns on day 0, and then on the first session that could be traded."
+
+
+class Tab(QWidget):
+    """`rerun_wanted` gives the settings in which the next run is to differ from this one."""
+
+    rerun_wanted = Signal(object)
+
+    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+        super().__init__()
+        self.workspace, self.run, self.review = workspace, run, review
+        self.model = ""
+        self.message = Message(closable=True)
+
+    def set_model(self, model: str) -> None:
+        if model != self.model:
+            self.model = model
+            self.load()
+
+    def load(self) -> None:
+        """Ask the review for what the controls now say, and draw it."""
+        raise NotImplementedError
+
+    def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
+        self.workspace.read(self, work, done, self.message.show_error, key)
+
+    def show_stories(self, title: str, mentions: Callable[[], pd.DataFrame], model: str = "") -> None:
+        review, model = self.review, model or self.model
+        listed = review.word_list if review.word_list != builtin_word_list().name else "builtin"
+        self.workspace.show_stories(
+            StoryQuery(title, RETURNS, lambda: review.stories(mentions(), model), listed)
+        )
