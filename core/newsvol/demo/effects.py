@@ -14,20 +14,21 @@ PRIOR_DAY_SHARE = 0.35
 MOST_HEAT = 2.2
 # The drift on days 1 and 2, as shares of the day-0 move.
 DRIFT = (0.25, 0.12)
-CREDIT_STRESS = 0.07
+CREDIT_STRESS, CREDIT_FEAR = 0.07, 0.04
 
 
 @dataclass(frozen=True, eq=False)
 class Effects:
     """By session, with a column for each stock and a last one for the market.
 
-    `heat` is added to the session's log variance and `stress` to the market's lasting log variance. `moves`
-    (session, column, slot) and `drift` are returns in ordinary daily standard deviations; slot 0 is the night
-    and slot j the j-th bar.
+    `heat` is added to the session's log variance and `stress` to the market's lasting log variance, and
+    `fear` to the log of VIX's premium. `moves` (session, column, slot) and `drift` are returns in ordinary
+    daily standard deviations; slot 0 is the night and slot j the j-th bar.
     """
 
     heat: np.ndarray
     stress: np.ndarray
+    fear: np.ndarray
     moves: np.ndarray
     drift: np.ndarray
 
@@ -68,7 +69,7 @@ def plant(events: pd.DataFrame, clock: SessionClock, stocks: int) -> Effects:
 
     # VIX at a close knows the next session's variance, so news can only lead it by acting a session later.
     credit = by_session((events["theme"] == "credit").to_numpy() & (tone < 0))[:, MARKET]
-    return Effects(heat, CREDIT_STRESS * _later(credit, 2), moves, drift)
+    return Effects(heat, CREDIT_STRESS * _later(credit, 2), CREDIT_FEAR * _later(credit, 1), moves, drift)
 
 
 def bars_in(clock: SessionClock) -> np.ndarray:

@@ -17,6 +17,7 @@ EXPECTED_RETURN, RISK_FREE = 0.035, 0.008  # percent a day
 JUMP_CHANCE, JUMP_SIZE = 0.03, 1.2  # a session, and in its standard deviations
 # The share of the market's lasting log variance that every other part has too.
 COMMON_VOLATILITY = 0.5
+FEAR_MEMORY = 0.9
 
 
 def simulate_prices(
@@ -57,7 +58,9 @@ def simulate_prices(
         "factors": pd.DataFrame(
             {"date": clock.dates, "mkt_rf": market - rate, "smb": smb, "hml": hml, "rf": rate}
         ),
-        "series": pd.DataFrame({"name": "VIX", "date": clock.dates, "value": _vix(rng, lasting[1:, MARKET])}),
+        "series": pd.DataFrame(
+            {"name": "VIX", "date": clock.dates, "value": _vix(rng, lasting[1:, MARKET], effects.fear)}
+        ),
     }
 
 
@@ -137,7 +140,7 @@ def _daily_rows(clock: SessionClock, tickers: list[str], columns: dict[str, np.n
     return rows.sort_values("ticker", kind="stable")
 
 
-def _vix(rng: np.random.Generator, next_log_variance: np.ndarray) -> np.ndarray:
+def _vix(rng: np.random.Generator, next_log_variance: np.ndarray, fear: np.ndarray) -> np.ndarray:
     """Annualised percent: the next session's variance, part of the way back to normal, with a premium."""
-    premium = 0.3 + persistent(rng.normal(0, 0.02, len(next_log_variance)), 0.9)
+    premium = 0.3 + persistent(rng.normal(0, 0.02, len(fear)), 0.9) + persistent(fear, FEAR_MEMORY)
     return np.round(MARKET_DEVIATION * np.sqrt(252) * np.exp(0.75 * next_log_variance / 2 + premium), 2)

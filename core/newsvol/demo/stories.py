@@ -18,6 +18,8 @@ RESOURCES = files("newsvol_resources") / "demo"
 # The wire is first, files stories under topics and ranks them. The daily follows, and writes bodies.
 WIRE, DAILY = "Simulated Wire", "Simulated Daily"
 WIRE_COVERAGE, DAILY_FOLLOWS, DAILY_BODIES = 0.85, 0.3, 0.5
+# The daily comments this often on a market-wide event, and once on a company's, within so many seconds.
+COMMENTARIES, COMMENTARY_DELAY = 3, 1800
 TONES = {-1: "negative", 0: "neutral", 1: "positive"}
 
 
@@ -46,6 +48,8 @@ def write_stories(rng: np.random.Generator, events: pd.DataFrame, companies: pd.
         _write(story, listed, *choices) for story, *choices in zip(records, draws, with_body, strict=True)
     ]
     stories[["tickers", "headline", "body"]] = pd.DataFrame(texts)
+    stories = pd.concat([stories, _commentary(rng.spawn(1)[0], events)])
+    stories = stories.sort_values("time", kind="stable", ignore_index=True)
     return stories.assign(time=stories["time"].dt.tz_localize("UTC")).drop_duplicates(["time", "headline"])
 
 
@@ -93,6 +97,21 @@ def search_interest(
     )
 
 
+def _commentary(rng: np.random.Generator, events: pd.DataFrame) -> pd.DataFrame:
+    """Headlines with no ticker, in each theme's own words: these are the planted topics."""
+    wording = _wording()["commentary"]
+    told = events[events["theme"].isin(wording)]
+    told = told.iloc[np.arange(len(told)).repeat(np.where(told["stock"] == MARKET, COMMENTARIES, 1))]
+    headlines = [
+        _pick(_written_out(wording[theme]), first).format(verb=_pick(wording[TONES[tone]], second))
+        for theme, tone, (first, second) in zip(
+            told["theme"], told["tone"], rng.random((len(told), 2)), strict=True
+        )
+    ]
+    delay = rng.integers(60, COMMENTARY_DELAY, len(told)).astype("timedelta64[s]")
+    return pd.DataFrame({"time": told["time"] + delay, "source": DAILY, "tickers": "", "headline": headlines})
+
+
 def _write(
     story: dict[str, Any], companies: list[dict[str, str]], draws: list[float], with_body: bool
 ) -> tuple[str, str, str | None]:
@@ -132,9 +151,12 @@ def _wording() -> dict[str, Any]:
 
 @cache
 def _variants(section: str, subject: str, tone: str) -> list[str]:
-    """The templates with every [a|b] choice written out."""
+    return [variant for template in _wording()[section][subject][tone] for variant in _written_out(template)]
+
+
+@cache
+def _written_out(template: str) -> list[str]:
+    """The template with every [a|b] choice written out."""
     return [
-        "".join(pieces)
-        for template in _wording()[section][subject][tone]
-        for pieces in product(*(part.split("|") for part in re.split(r"[\[\]]", template)))
+        "".join(pieces) for pieces in product(*(part.split("|") for part in re.split(r"[\[\]]", template)))
     ]
