@@ -16,8 +16,8 @@ from newsvol.models.topics.corpus import Corpus
 from newsvol.models.topics.draw import LANES, columns_for, depth_for, draw_topic
 
 LARGEST_GROUP = 32
-# A round holds at most one word for every so many stories of the corpus.
-STORIES_PER_PLACE = 250
+# A round holds at most one word for every so many of the corpus.
+WORDS_PER_PLACE = 2000
 # The topics are the mean of the counts after each of this last share of the sweeps.
 AVERAGED_SHARE = 0.05
 # Knuth's 64-bit congruential generator, of which only the top bits are used.
@@ -39,7 +39,7 @@ def schedule(corpus: Corpus, random: np.random.Generator) -> Schedule:
 
     Ties are shuffled, because neighbours in time repeat one another's words.
     """
-    size = int(np.clip(len(corpus) // STORIES_PER_PLACE, 1, LARGEST_GROUP))
+    size = int(np.clip(len(corpus.words) // WORDS_PER_PLACE, 1, LARGEST_GROUP))
     lengths = corpus.lengths
     shuffled = random.permutation(len(corpus))
     order = shuffled[np.argsort(-lengths[shuffled], kind="stable")]
