@@ -6,14 +6,16 @@ Sums over windows come from running totals, so the cost does not depend on the w
 """
 
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
+import pandas as pd
 
 from newsvol.jobs.progress import Progress
 
 # Below this daily deviation a price is stale, or is the market itself.
 SMALLEST_DEVIATION = 1e-5
-CELLS_PER_BLOCK = 100_000
+CELLS_PER_BLOCK = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,7 @@ def abnormal_returns(
     values, deviation = np.empty((len(stock), len(days))), np.empty(len(stock))
     block = stock // max(CELLS_PER_BLOCK // len(returns), 1)
     progress.begin("Measuring abnormal returns", len(stock), "events")
-    for number in np.unique(block):
-        events = np.flatnonzero(block == number)
+    for events in pd.Series(block).groupby(block).indices.values():
         stocks, own = np.unique(stock[events], return_inverse=True)
         sums = _window_sums(returns[:, stocks], design, own, session[events], estimation)
         params, deviation[events] = _fit(sums, fewest=max(len(estimation) / 2, design.shape[1] + 1))
@@ -71,25 +72,39 @@ def abnormal_returns(
 def _window_sums(
     returns: np.ndarray, design: np.ndarray, stock: np.ndarray, session: np.ndarray, window: range
 ) -> np.ndarray:
-    """For each event, Z'Z over its window's complete rows, where Z is the design with the return added."""
-    sessions, size = design.shape[0], design.shape[1] + 1
-    z = np.empty((*returns.shape, size))
-    z[..., :-1], z[..., -1] = design[:, None], returns
-    z[np.isnan(z).any(axis=-1)] = 0
-    totals = np.zeros((sessions + 1, returns.shape[1], size, size))
-    np.cumsum(z[..., :, None] * z[..., None, :], axis=0, out=totals[1:])
-    start, stop = (np.clip(session + edge, 0, sessions) for edge in (window.start, window.stop))
-    return totals[stop, stock] - totals[start, stock]
+    """The upper triangle of Z'Z over the complete rows of each event's window; events are the last axis.
+
+    Z is the design with the return as one more column.
+    """
+    complete = np.ascontiguousarray(np.isfinite(returns.T) & np.isfinite(design).all(axis=1))
+    z = [np.where(complete, column, 0) for column in (*design.T, np.ascontiguousarray(returns.T))]
+    totals = np.zeros((len(complete), len(design) + 1))
+    start, stop = (
+        stock * totals.shape[1] + np.clip(session + edge, 0, len(design))
+        for edge in (window.start, window.stop)
+    )
+    sums = np.zeros((len(z), len(z), len(stock)))
+    for row, column in combinations_with_replacement(range(len(z)), 2):
+        np.cumsum(z[row] * z[column], axis=1, out=totals[:, 1:])
+        sums[row, column] = totals.take(stop) - totals.take(start)
+    return sums
 
 
 def _fit(sums: np.ndarray, fewest: float) -> tuple[np.ndarray, np.ndarray]:
-    """OLS parameters and the residual deviation, on n - k degrees of freedom."""
-    gram, moments, nobs = sums[:, :-1, :-1], sums[:, :-1, -1], sums[:, 0, 0]
-    diagonal = np.arange(gram.shape[1])
-    # A trace of ridge keeps an empty window or a constant factor from failing the whole block.
-    gram[:, diagonal, diagonal] += 1e-13 * gram[:, diagonal, diagonal] + 1e-30
-    params = np.linalg.solve(gram, moments[..., None])[..., 0]
-    squares = np.maximum(sums[:, -1, -1] - np.vecdot(params, moments), 0)
-    deviation = np.sqrt(squares / np.maximum(nobs - len(diagonal), 1))
+    """OLS parameters and the residual deviation on n - k degrees of freedom, by elimination for all events at once.
+
+    Once the design's k columns are eliminated, the last diagonal element is the residual sum of squares.
+    """
+    nobs, size = sums[0, 0].copy(), len(sums) - 1
+    # A factor that is constant, or repeats another, leaves only rounding in its pivot and gets no weight.
+    rounding = 1e-9 * sums.diagonal().T
+    inverses, params = np.zeros((2, size, len(nobs)))
+    for pivot in range(size):
+        np.divide(1, sums[pivot, pivot], out=inverses[pivot], where=sums[pivot, pivot] > rounding[pivot])
+        for row in range(pivot + 1, size + 1):
+            sums[row, row:] -= sums[pivot, row] * inverses[pivot] * sums[pivot, row:]
+    for row in reversed(range(size)):
+        params[row] = inverses[row] * (sums[row, size] - (sums[row, :size] * params).sum(axis=0))
+    deviation = np.sqrt(np.maximum(sums[size, size], 0) / np.maximum(nobs - size, 1))
     sound = (nobs >= fewest) & (deviation > SMALLEST_DEVIATION)
-    return np.where(sound[:, None], params, np.nan), np.where(sound, deviation, np.nan)
+    return np.where(sound, params, np.nan).T, np.where(sound, deviation, np.nan)

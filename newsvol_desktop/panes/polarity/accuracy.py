@@ -1,11 +1,10 @@
 """What the scores explain, and what they predict."""
 
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from newsvol.studies.polarity.review import Review, for_model
 from newsvol.studies.polarity.settings import MODELS
 from newsvol.studies.runs import Run
 from newsvol_desktop.panes.polarity.event_plot import EventPlot
@@ -14,14 +13,11 @@ from newsvol_desktop.widgets.parts import column, scrolled
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Review
-
 PLOT_HEIGHT = 270
 
 
 class AccuracyTab(Tab):
-    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+    def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
         super().__init__(workspace, run, review)
         self.plot, self.tables = EventPlot(workspace), TableStack(workspace)
         self.plot.setFixedHeight(PLOT_HEIGHT)
@@ -32,15 +28,12 @@ class AccuracyTab(Tab):
 
     def load(self) -> None:
         tables = self.review.tables
-        self.plot.draw(tables["paths"].title, self.review.of_model("paths", self.model))
+        paths = for_model(tables["paths"], self.model)
+        self.plot.draw(paths.title, paths.frame)
         shown = {
             name: tables[name] for name in ("correlations", "tests", "quantiles", "correlations_by_year")
         }
-        title = f"{tables['quantiles'].title}: {MODELS[self.model]}"
-        shown["quantiles"] = replace(
-            tables["quantiles"], title=title, frame=self.review.of_model("quantiles", self.model)
-        )
-        self.tables.set_tables(shown)
+        self.tables.set_tables(shown | {"quantiles": for_model(tables["quantiles"], self.model)})
 
     def _show_behind(self, line: pd.Series) -> None:
         model = line.get("model", self.model)

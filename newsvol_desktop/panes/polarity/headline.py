@@ -2,12 +2,12 @@
 
 import html
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit
 
+from newsvol.studies.polarity.review import Explanation, Review
 from newsvol.studies.runs import Run
 from newsvol_desktop import theme
 from newsvol_desktop.panes.polarity.tab import MARGINS, PAGE_MARGINS, Tab
@@ -15,16 +15,13 @@ from newsvol_desktop.plots.bar_plot import Bar, BarPlot
 from newsvol_desktop.widgets.parts import column, frame, label, scrolled
 from newsvol_desktop.workspace import Workspace
 
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Explanation, Review
-
 LONGEST_TEXT = 2000
 STRONGEST_TINT = 0.45
 _UNITS = {"sestm": "What the score would lose without the word", "wordlist": "Count, after negation"}
 
 
 class HeadlineTab(Tab):
-    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+    def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
         super().__init__(workspace, run, review)
         self.explanation: Explanation | None = None
         self._text = ""
@@ -56,7 +53,7 @@ class HeadlineTab(Tab):
         if not self.entry.text():
             self.entry.setText(example)
 
-    def _show(self, text: str, explanation: "Explanation") -> None:
+    def _show(self, text: str, explanation: Explanation) -> None:
         self.message.clear()
         self._text, self.explanation = text, explanation if text.strip() else None
         self._draw()
@@ -83,7 +80,7 @@ class HeadlineTab(Tab):
             self.show_stories(f"'{line['word']}' in context", partial(self.review.holding, line["term"]))
 
 
-def _markup(text: str, explanation: "Explanation") -> str:
+def _markup(text: str, explanation: Explanation) -> str:
     """Deeper colour for a larger effect; a negative word is underlined too."""
     largest = max((abs(effect) for _, _, effect in explanation.spans), default=0)
     pieces, done = [], 0

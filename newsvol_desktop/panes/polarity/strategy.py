@@ -1,14 +1,13 @@
 """The long-short backtest, under the run's trading rule or any other."""
 
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from PySide6.QtWidgets import QGridLayout
 
 from newsvol.errors import SettingError
 from newsvol.evaluation.long_short import drawdown
+from newsvol.studies.polarity.review import Review, for_model
 from newsvol.studies.polarity.settings import MODEL_NAMES, TRADING, TWIN
 from newsvol.studies.result import Table
 from newsvol.studies.runs import Run
@@ -21,16 +20,13 @@ from newsvol_desktop.widgets.parts import button, column, scrolled
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Review
-
 PLOT_HEIGHT = 330
 FIELDS_ACROSS = 4
 _TRIED = "A trial on the same scores. The figures above are still the run's."
 
 
 class StrategyTab(Tab):
-    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+    def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
         super().__init__(workspace, run, review)
         self.settings, self._backtest = review.settings, review.tables
         self.fields = {key: Field(self.settings.form_field(key)) for key in TRADING}
@@ -67,15 +63,11 @@ class StrategyTab(Tab):
             Panel("Drawdown", [Line("Drawdown", lost, 0)], ".1%", height=2, baseline=True),
         ]
         self.plot.draw(f"Long-short: {name}", panels, keep_zoom=True)
-        own = {
-            key: replace(tables[key], title=f"{tables[key].title}: {name}", frame=self._of(self.model, key))
-            for key in ("alphas", "trades")
-        }
+        own = {key: for_model(tables[key], self.model) for key in ("alphas", "trades")}
         self.tables.set_tables({"performance": tables["performance"]} | own)
 
     def _of(self, model: str, name: str) -> pd.DataFrame:
-        frame = self._backtest[name].frame
-        return frame[frame["model"] == model].drop(columns="model")
+        return for_model(self._backtest[name], model).frame
 
     def _enable(self) -> None:
         by_quantile = self.fields["rule"].control.value() == "quantile"

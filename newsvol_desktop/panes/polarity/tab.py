@@ -1,20 +1,17 @@
 """What the tabs of a polarity run share."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from newsvol.studies.polarity.review import Review
 from newsvol.studies.runs import Run
 from newsvol.text.wordlists import builtin_word_list
 from newsvol_desktop.background import Answer
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.workspace import StoryQuery, Workspace
-
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Review
 
 MARGINS = (0, 8, 0, 0)
 PAGE_MARGINS = (0, 0, 8, 8)
@@ -26,7 +23,7 @@ class Tab(QWidget):
 
     rerun_wanted = Signal(object)
 
-    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+    def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
         super().__init__()
         self.workspace, self.run, self.review = workspace, run, review
         self.model = ""

@@ -1,13 +1,13 @@
 """A polarity run: its words, a headline to try, its accuracy and its strategy, each built when first shown."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
 
-from newsvol.store.project import Project
 from newsvol.studies.polarity import STUDY
 from newsvol.studies.polarity.reuse import building_on
+from newsvol.studies.polarity.review import Review
 from newsvol.studies.polarity.settings import MODELS, PolaritySettings
 from newsvol.studies.runs import Run
 from newsvol_desktop.panes.polarity.accuracy import AccuracyTab
@@ -21,9 +21,6 @@ from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.parts import column, frame
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
-
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Review
 
 _TABS: dict[str, type[Tab]] = {
     "Words": WordsTab,
@@ -71,9 +68,9 @@ class PolarityView(ResultView):
         self._details = TableStack(workspace)
         self.account.addWidget(self._details)
         assert workspace.project is not None
-        workspace.read(self, partial(_review, workspace.project, run, settings), self._begin)
+        workspace.read(self, partial(Review, workspace.project, run.result, settings), self._begin)
 
-    def _begin(self, review: "Review") -> None:
+    def _begin(self, review: Review) -> None:
         self._review = review
         self.model.currentIndexChanged.connect(self._show_tab)
         self.tabs.currentChanged.connect(self._show_tab)
@@ -93,9 +90,3 @@ class PolarityView(ResultView):
 
     def _rerun(self, changes: dict[str, Any]) -> None:
         self.rerun_wanted.emit(self.run.record.settings | changes)
-
-
-def _review(project: Project, run: Run, settings: PolaritySettings) -> "Review":
-    from newsvol.studies.polarity.review import Review
-
-    return Review(project, run.result, settings)

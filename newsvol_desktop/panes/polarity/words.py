@@ -1,12 +1,12 @@
 """The positive and negative words, and one word through time and in its stories."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from newsvol.studies.polarity.reuse import WORDS_A_SIDE, learned_list, save_list
+from newsvol.studies.polarity.review import Review, WordHistory
 from newsvol.studies.result import Table
 from newsvol.studies.runs import Run
 from newsvol.studies.spreadsheets import write_csv
@@ -19,9 +19,6 @@ from newsvol_desktop.widgets.search import search_box
 from newsvol_desktop.widgets.table import TableView
 from newsvol_desktop.workspace import Workspace
 
-if TYPE_CHECKING:
-    from newsvol.studies.polarity.review import Review, WordHistory
-
 _READING = (
     "Learned from all the stories, so for reading only. Stable: the share of earlier refits that gave "
     "the word the same sign."
@@ -29,7 +26,7 @@ _READING = (
 
 
 class WordsTab(Tab):
-    def __init__(self, workspace: Workspace, run: Run, review: "Review") -> None:
+    def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
         super().__init__(workspace, run, review)
         self.word: WordHistory | None = None
         self.search = search_box("Find a word")
@@ -105,13 +102,13 @@ class WordsTab(Tab):
     def _select(self, table: TableView, line: pd.Series) -> None:
         (self.negative if table is self.positive else self.positive).grid.clearSelection()
 
-        def show(word: "WordHistory") -> None:
+        def show(word: WordHistory) -> None:
             self._draw(word)
             self.show_stories(f"'{word.word}' in context", lambda: word.mentions)
 
         self.ask("word", partial(self.review.history, self.model, str(line.name)), show)
 
-    def _draw(self, word: "WordHistory") -> None:
+    def _draw(self, word: WordHistory) -> None:
         self.word = word
         # A weight stands until the next refit.
         weights = word.weights.asfreq("D", method="ffill")

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from newsvol.studies.polarity.fitting import FEWEST_STORIES, Fitted
+from newsvol.studies.polarity.fitting import Fitted
 from newsvol.studies.polarity.texts import Texts
+
+FEWEST_SHOWN = 10
 
 
 def lexicon_frames(
@@ -50,5 +52,5 @@ def lexicon_frames(
 
 
 def common(lexicon: pd.DataFrame) -> pd.DataFrame:
-    """The terms worth showing: a rarer one has only the weight that a word list gave it."""
-    return lexicon[(lexicon["stories"] >= FEWEST_STORIES) & (lexicon["weight"] != 0)]
+    """The terms worth showing: a rarer one's weight is chance, or only what a word list gave it."""
+    return lexicon[(lexicon["stories"] >= FEWEST_SHOWN) & (lexicon["weight"] != 0)]

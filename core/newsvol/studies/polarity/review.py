@@ -15,7 +15,7 @@ from newsvol.store.project import Project
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.polarity import accuracy, strategy
 from newsvol.studies.polarity.lexicon import common
-from newsvol.studies.polarity.settings import TWIN, PolaritySettings
+from newsvol.studies.polarity.settings import MODEL_NAMES, TWIN, PolaritySettings
 from newsvol.studies.polarity.tables import as_tables
 from newsvol.studies.polarity.texts import excluded_terms, terms_of, without
 from newsvol.studies.result import Result, Table
@@ -63,12 +63,12 @@ class Review:
         self.word_list = str(self._frames["fits"]["word_list"].iloc[0])
         self.learned_to: pd.Timestamp = self._frames["fits"]["learned_to"].iloc[-1]
 
-    def of_model(self, name: str, model: str) -> pd.DataFrame:
+    def _of_model(self, name: str, model: str) -> pd.DataFrame:
         return for_model(self.tables[name], model).frame
 
     def lists(self, model: str, search: str = "", disagreeing: bool = False) -> tuple[Table, Table]:
         """The positive and the negative words, strongest first, with each one's term for its index."""
-        words = common(self.of_model("lexicon", model))
+        words = common(self._of_model("lexicon", model))
         if search := search.strip().lower():
             spelled = words["spellings"].str.lower().str.contains(search, regex=False)
             words = words[spelled | (words["term"] == terms_of([search])[0])]
@@ -86,17 +86,18 @@ class Review:
 
     def history(self, model: str, term: str) -> WordHistory:
         """The last weight is that of the fit to all the stories. A refit that did not weigh the term gives 0."""
-        [line] = self.of_model("lexicon", model).query("term == @term").itertuples()
-        past = self.of_model("history", model).query("term == @term").set_index("date")["weight"]
-        weights = past.reindex(self.of_model("fits", model)["date"].dropna(), fill_value=0).astype(float)
+        [line] = self._of_model("lexicon", model).query("term == @term").itertuples()
+        past = self._of_model("history", model).query("term == @term").set_index("date")["weight"]
+        weights = past.reindex(self._of_model("fits", model)["date"].dropna(), fill_value=0).astype(float)
         weights[max(self.learned_to, weights.index[-1] + pd.Timedelta(days=1))] = line.weight
         mentions = self.holding(term)
         moves = mentions[["day_0", "traded"]].mul(mentions["deviation"], axis=0).mean()
         return WordHistory(term, line.word, weights, mentions, moves["day_0"], moves["traded"])
 
     def holding(self, term: str) -> pd.DataFrame:
-        """The mentions whose story has the term, the latest first."""
-        return self._scores[(" " + self._scores["terms"] + " ").str.contains(f" {term} ", regex=False)][::-1]
+        """The mentions whose story has the term: the latest first, and last those whose label is not known."""
+        found = self._scores[(" " + self._scores["terms"] + " ").str.contains(f" {term} ", regex=False)]
+        return found[::-1].sort_values("scar", key=pd.isna, kind="stable")
 
     def in_quantile(self, model: str, quantile: int) -> pd.DataFrame:
         events = accuracy.by_event(self.scored, [model])
@@ -158,10 +159,10 @@ class Review:
         words = [term for _, _, term in spans]
         pairs = [" ".join(pair) for pair in pairwise(words)]
         counts = pd.Series(Counter([*words, *pairs]), dtype=float)
-        known = self.of_model("lexicon", model)
+        known = self._of_model("lexicon", model)
         known = known[known["term"].isin(counts.index)].set_index("term")
         kind = TopicScorer if model == "sestm" else LinearScorer
-        constant = self.of_model("fits", model)["constant"].iloc[-1]
+        constant = self._of_model("fits", model)["constant"].iloc[-1]
         scorer = kind(known["weight"].to_numpy(), known["scale"].to_numpy(), constant)
         row = csr_matrix(counts[known.index].to_numpy()[None])
         effects = known[["word"]].assign(effect=scorer.effects(row))
@@ -187,7 +188,8 @@ class Review:
 
 
 def for_model(table: Table, model: str) -> Table:
-    return replace(table, frame=table.frame[table.frame["model"] == model].drop(columns="model"))
+    frame = table.frame[table.frame["model"] == model].drop(columns="model")
+    return replace(table, title=f"{table.title}: {MODEL_NAMES[model]}", frame=frame)
 
 
 def strongest(mentions: pd.DataFrame, model: str) -> pd.DataFrame:

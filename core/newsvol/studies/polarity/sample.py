@@ -72,6 +72,7 @@ def select(data: Dataset, settings: PolaritySettings, progress: Progress) -> Sam
         raise NewsVolError(f"No story on these stocks came by {settings.end or 'the end of the calendar'}.")
 
     first_story, last_story = mentions["session"].iloc[[0, -1]]
+    market_wide |= studied == [settings.market]
     returns = read_returns(data, listed, clock, first_story, settings, progress, market_wide=market_wide)
     mentions, abnormal = _labelled(mentions, returns, settings, progress)
     if mentions["scar"].isna().all():
