@@ -14,7 +14,9 @@ PRICES = "Date,Open,High,Low,Close\n2024-05-01,10,11,9,10.5\n2024-05-02,10.5,12,
 
 
 @pytest.fixture
-def empty(tmp_path):
+def empty(tmp_path, answer_dialog):
+    """A project with nothing in it. Any file dialog is declined, so that none can hang a test."""
+    answer_dialog()
     return Project.create(tmp_path / "empty.newsvol")
 
 
@@ -148,6 +150,19 @@ def test_files_that_do_not_name_their_ticker_are_never_given_one_answer(launch, 
         driver.type(pane.review.form.options["ticker"].control, ticker)
     driver.click(pane.import_button)
     assert rows.names(empty, "prices") == ["ONE", "TWO"]
+
+
+def test_tickers_that_the_names_of_several_files_give_are_shown_before_the_import(launch, empty, write):
+    driver = launch(empty)
+    stories = "date,headline\n2024-05-01,A story about {}\n"
+    for kind, texts in (
+        ("prices", {"aaa.csv": PRICES, "bbb.csv": PRICES}),
+        ("news", {f"{name}.csv": stories.format(name) for name in ("AAA", "BBB")}),
+    ):
+        pane = drop(driver, *(write(f"{kind}/{name}", text) for name, text in texts.items()))
+        assert "ticker: AAA, BBB." in pane.review.notes.text()
+        driver.click(pane.import_button)
+        assert sorted(rows.names(empty, kind)) == ["AAA", "BBB"]
 
 
 def test_a_batch_can_be_taken_apart_and_a_kind_corrected(launch, empty, write):

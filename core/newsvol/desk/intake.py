@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from newsvol.desk.findings import some_of
 from newsvol.errors import NewsVolError
 from newsvol.importing import Finding, ImportOptions, Preview, preview
 from newsvol.importing.reading import tables_in
@@ -99,12 +100,8 @@ def take_apart(batch: Batch, exchanges: Mapping[str, str], progress: Progress) -
 def revise(batch: Batch, options: ImportOptions, exchanges: Mapping[str, str]) -> Batch:
     """The batch under other options. Times in its preview are in the zone of the likeliest exchange."""
     seen = preview(batch.paths[0], options)
-    if len(batch.paths) > 1 and seen.question and seen.question.field == "ticker":
-        # Among several files, the importer takes a ticker from a name that it would not trust alone.
-        tickers = [ticker_in_name(path.name, loosely=True) for path in batch.paths]
-        if all(tickers) and len(set(tickers)) == len(tickers):
-            seen = preview(batch.paths[0], options.model_copy(update={"ticker": tickers[0]}))
-            seen = replace(seen, findings=seen.findings | {"ticker": Finding(str(tickers[0]), "file")})
+    if len(batch.paths) > 1 and not (options.ticker or {"ticker", "tickers"} & seen.columns.keys()):
+        seen = _named_by_files(seen, batch.paths, options)
     if len(seen.rows) and ("exchange" in seen.options or "session" in seen.rows):
         seen = _on_exchange(seen, options, exchanges)
     return replace(batch, options=options, seen=seen)
@@ -142,6 +139,25 @@ def _saved(options: dict[str, Any] | None) -> ImportOptions | None:
         return ImportOptions(**options) if options else None
     except ValidationError as error:
         raise NewsVolError(f"A saved mapping cannot be used: {error.errors()[0]['msg']}.") from None
+
+
+def _named_by_files(seen: Preview, paths: tuple[Path, ...], options: ImportOptions) -> Preview:
+    """Among several files, an import takes tickers from names that it would not trust alone.
+
+    Names that give no ticker, or the same one twice, leave the question open.
+    """
+    tickers = [ticker_in_name(path.name, loosely=seen.kind != "news") or "" for path in paths]
+    found = seen.findings.get("ticker")
+    if seen.question and seen.question.field == "ticker":
+        applies = all(tickers) and len(set(tickers)) == len(tickers)
+    else:
+        applies = found.value == tickers[0] if found else seen.kind == "news" and any(tickers)
+    if not applies:
+        return seen
+    seen = preview(paths[0], options.model_copy(update={"ticker": tickers[0] or None}))
+    note = f"Each file's name gives its ticker: {some_of([ticker or 'none' for ticker in tickers])}."
+    findings = seen.findings | {"ticker": Finding("By file name", "file")}
+    return replace(seen, findings=findings, notes=(*seen.notes, note))
 
 
 def _on_exchange(seen: Preview, options: ImportOptions, exchanges: Mapping[str, str]) -> Preview:

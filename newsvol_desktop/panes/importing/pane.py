@@ -29,7 +29,7 @@ from newsvol_desktop.widgets.parts import button, column, frame, label, row, spl
 from newsvol_desktop.workspace import Workspace
 
 LISTS_WIDTH = 250
-BATCHES_IN_VIEW = 9
+BATCHES_IN_VIEW = 8
 
 
 @dataclass(eq=False)
@@ -53,7 +53,8 @@ class Waiting:
         if self.job:
             state, colour = "importing…", "muted"
         elif seen.question:
-            state, colour = f"needs the {words.option(seen.question.field).lower()}", "warning"
+            needed = words.option(seen.question.field).lower()
+            state, colour = "needs a column" if needed == "columns" else f"needs the {needed}", "warning"
         elif seen.problem or self.failure:
             state, colour = "cannot be read" if seen.problem else "failed", "error"
         else:
@@ -93,8 +94,7 @@ class ImportPane(Pane):
         self._stage = QStackedWidget()
         for page in (self.empty, self.review, self.report):
             self._stage.addWidget(page)
-        stage = frame(column(self.message, self._stage, spacing=0, grow=self._stage))
-        self.setLayout(column(split(self._lists(), stage, (LISTS_WIDTH, 950))))
+        self.setLayout(column(split(self._lists(), self._stage, (LISTS_WIDTH, 950))))
         self.queue.currentRowChanged.connect(lambda line: self._choose(self.waiting[line]))
         self.history.currentRowChanged.connect(lambda line: self._choose(self.records[line].id))
         self.review.form.edited.connect(self._revise)
@@ -128,7 +128,9 @@ class ImportPane(Pane):
         )
         self._past = frame(column(frame(role="rule"), label("Imported", "heading"), self.history, spacing=6))
         adding = row(self.add_files, self.add_folder, spacing=6)
-        layout = column(label("Import", "title"), adding, 4, self._queued, margins=(12, 10, 12, 8))
+        layout = column(
+            label("Import", "title"), adding, self.message, 4, self._queued, margins=(12, 10, 12, 8)
+        )
         layout.addWidget(frame(column(self._past)), 1)
         panel = frame(layout, "panel")
         panel.setMinimumWidth(220)
@@ -247,6 +249,7 @@ class ImportPane(Pane):
         self._choose_first()
 
     def _import_ready(self) -> None:
+        self.message.clear()
         for waiting in self.waiting:
             if waiting.ready:
                 batch, waiting.failure = waiting.batch, ""

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from newsvol.desk.intake import Batch
 from newsvol.importing import ImportOptions
+from newsvol.importing.previewing import SHOWN_ROWS
 from newsvol_desktop.panes.importing import words
 from newsvol_desktop.panes.importing.form import OptionsForm
 from newsvol_desktop.widgets.message import Message
@@ -77,7 +78,8 @@ class BatchReview(QWidget):
         self.raw.set_table(words.raw_table(seen.raw))
         rejected = words.rejected_table(seen.rejected, "Rejected near the top of the file")
         self.rejected.set_table(rejected, "None so far. The import lists any in the rest of the file.")
-        self.tabs.setTabText(2, f"Rejected ({len(seen.rejected)})" if len(seen.rejected) else "Rejected")
+        count = f"{len(seen.rejected)}{'+' * (len(seen.rejected) == SHOWN_ROWS)}"
+        self.tabs.setTabText(2, f"Rejected ({count})" if len(seen.rejected) else "Rejected")
         # The raw rows are what an analyst answers a question from.
         if self._had_rows != (has_rows := bool(len(seen.rows))):
             self.tabs.setCurrentIndex(0 if has_rows else 1)

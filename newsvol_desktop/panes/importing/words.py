@@ -28,6 +28,7 @@ FIELDS = {
     "rf": "Risk-free",
     "zone": "Zone of each row",
 }
+_OF_ANY_SIZE = ("actual", "expected", "surprise")
 VALUES = {
     "kind": {kind.name: kind.label for kind in KINDS.values()},
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
@@ -89,6 +90,8 @@ def cleaned_table(rows: pd.DataFrame, exchange: str) -> Table:
 
 def _format(numbers: pd.Series) -> str:
     """The fewest decimals that show the column, up to six figures of a typical value."""
+    if numbers.name in _OF_ANY_SIZE:
+        return ",.12g"
     known = numbers.dropna()
     typical = known[known != 0].abs().median() if known.any() else 1
     most = max(5 - math.floor(math.log10(typical)), 0)
