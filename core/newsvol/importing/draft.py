@@ -120,7 +120,7 @@ class Draft:
         unreadable = np.concatenate([piece.unreadable for piece in pieces])
         if (odd := np.flatnonzero(unreadable & self.kept)).size:
             self.notes.append(
-                f"'{self.heading(name)}' is left missing where it is no number: {odd.size:,} times, as for "
+                f"'{self.heading(name)}' is left missing where it is no number: {odd.size:,} in all, such as "
                 f"'{as_text(cells.take(odd[:1]))[0].as_py()[:40]}' ({self.table.place(odd[0])})."
             )
         values = np.concatenate([piece.values for piece in pieces])

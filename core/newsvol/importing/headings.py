@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-_END_OF_PATH = 3
+# Readings from these on are looser, and count only where no closer one is found.
+_UNPADDED, _END_OF_PATH = 3, 4
 
 
 @cache
@@ -30,10 +31,13 @@ def words(heading: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def readings(heading: str) -> tuple[str, ...]:
-    """A heading's keys: whole, without numbering or remark, without zone, and the end of its path."""
+    """A heading's keys: whole; without numbering or remark; without zone; without padding; its path's end."""
     bare = re.sub(r"^\d+[a-z]?\. |[(\[（].*?[)\]）]", "", heading)
     zoneless = [word for word in words(bare) if word not in vocabulary()["heading_zones"]]
-    return key(heading), key(bare), key("".join(zoneless)), key(re.sub(r".*\.(?! )", "", bare))
+    unpadded = [word for word in zoneless if word not in vocabulary()["signs"]["padding"]]
+    return tuple(
+        map(key, (heading, bare, "".join(zoneless), "".join(unpadded), re.sub(r".*\.(?! )", "", bare)))
+    )
 
 
 def fields_of(kind: str) -> tuple[str, ...]:
@@ -52,11 +56,11 @@ def matches(headings: Sequence[str], kind: str, field: str) -> list[int]:
     """The columns whose heading names the field, likeliest first."""
     ranks = _ranks(kind, field)
     found = sorted(
-        (remove == _END_OF_PATH, ranks[reading], remove, column)
+        (max(remove, _UNPADDED - 1), ranks[reading], remove, column)
         for column, heading in enumerate(headings)
         for remove, reading in enumerate(readings(heading))
         # "EPS Est" is known as it stands, so it is not EPS in Eastern time.
-        if reading in ranks and not (remove and readings(heading)[0] in _spellings(kind))
+        if reading in ranks and _spellings(kind).isdisjoint(set(readings(heading)[:remove]) - {reading})
     )
     return list(dict.fromkeys(column for *_, column in found))
 
@@ -94,4 +98,4 @@ def _sign(name: str) -> frozenset[str]:
 
 def shows(sign: str, *headings: str) -> bool:
     """Whether any of the headings is listed under this sign."""
-    return any(not _sign(sign).isdisjoint(readings(heading)) for heading in headings)
+    return any(not _sign(sign).isdisjoint(readings(heading)[:_UNPADDED]) for heading in headings)

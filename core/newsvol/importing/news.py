@@ -49,6 +49,12 @@ def clean_news(draft: Draft) -> pd.DataFrame:
     stamps = read_stamps(draft)
     headlines, bodies = _headlines_and_bodies(draft)
     draft.reject(flags(headlines.is_null()), "No headline")
+    # Under a heading for one ticker, "BRK B" is a share class and not two tickers.
+    if headings.matches([draft.heading("tickers")], "prices", "ticker"):
+        draft.rewrite(
+            "tickers",
+            _where(draft.text("tickers"), "^[A-Z]+ [AB]$", lambda some: _replaced(some, (" ", "."))),
+        )
     tickers = draft.labels("tickers", clean_tickers)
     if draft.options.ticker or "tickers" not in draft.columns:
         tickers = tickers.fillna(draft.sole_ticker() or "")

@@ -42,6 +42,9 @@ def _factor_units(draft: Draft, factors: pd.DataFrame) -> str:
         draft.settle("units", units.lower(), "options")
         return units.lower()
     typical = factors.drop(columns="rf", errors="ignore").abs().stack().median()
+    # No day's bill rate comes near a fifth of a percent.
+    if "rf" in factors and factors["rf"].median() > 0.002:
+        typical = np.inf
     if not (typical < _LARGEST_IN_DECIMALS or typical > _SMALLEST_IN_PERCENT):
         problem = "may be in percent or a decimal. Give the units: percent or decimal."
         raise draft.ask("units", int(factors.index[0]), factors.columns[0], problem)

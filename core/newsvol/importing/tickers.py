@@ -7,7 +7,9 @@ from functools import lru_cache
 from newsvol.importing.headings import shows
 from newsvol.importing.sources import stem
 
-_US_MARKER = re.compile(r"(\.US| U[SNWQ]( EQUITY)?| EQUITY| INDEX)$|^(NYSE|NASDAQ|AMEX|NYSEARCA|BATS): ?|^\$")
+_US_MARKER = re.compile(
+    r"([.:]US| U[SNWQ]( EQUITY)?| EQUITY| INDEX)$|^(NYSE|NASDAQ|AMEX|NYSEARCA|BATS): ?|^\$"
+)
 _SHARE_CLASS = re.compile(r"^([A-Z]+)[-/ ]([A-Z](\.[A-Z]+)?)$")
 _TICKER = re.compile(
     r"[$^.]?([A-Z]{1,5}|\d{3}[\dA-Z]\d{0,2})([-./=][A-Za-z]{1,3}){0,2}( [A-Z]{2})?( (?i:equity|index))?"
