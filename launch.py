@@ -45,7 +45,10 @@ def test(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    set_up()
-    if sys.argv[1:2] == ["test"]:
-        sys.exit(test(sys.argv[2:]))
-    sys.exit(subprocess.call([str(PYTHON), "-m", "newsvol_desktop", *sys.argv[1:]]))
+    try:
+        set_up()
+        if sys.argv[1:2] == ["test"]:
+            sys.exit(test(sys.argv[2:]))
+        sys.exit(subprocess.call([str(PYTHON), "-m", "newsvol_desktop", *sys.argv[1:]]))
+    except KeyboardInterrupt:
+        sys.exit(130)

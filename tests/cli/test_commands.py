@@ -6,6 +6,10 @@ import tomllib
 import pandas as pd
 import pytest
 
+from markets import market
+from newsvol.jobs.progress import Progress
+from newsvol.store import imports
+from newsvol.store.project import Project
 from newsvol_desktop.entry import main
 
 NEWS = 'time,tickers,headline\n2024-03-01T09:00:00-05:00,"KILN ORE",Kiln output rises\n'
@@ -77,6 +81,21 @@ def test_a_run_that_cannot_start_says_why(newsvol, news, tmp_path, arguments, wo
 
 def test_settings_are_listed_with_their_defaults(newsvol):
     assert "window = 1000 sessions" in newsvol("settings", "volatility")
+
+
+def test_a_run_replaces_an_earlier_runs_files_and_no_others(newsvol, tmp_path):
+    project, out = Project.create(tmp_path / "p.newsvol"), tmp_path / "out"
+    for kind in ("news", "prices"):
+        rows = market(stocks=2).rows(kind).drop(columns=["reference", "adjusted"], errors="ignore")
+        imports.add(project, kind, rows, files=["simulated"], progress=Progress())
+    command = ("run", project.path, "volatility", "--set", "refit_every=250", "--workers", 1, "--out", out)
+    newsvol(*command, "--set", "models=pooled_news")
+    assert (out / "tests.csv").exists()
+    (out / "mine.csv").write_text("a\n")
+    newsvol(*command, "--set", "models=har")
+    tables = set(json.loads((out / "summary.json").read_text())["tables"])
+    assert "tests" not in tables
+    assert {path.stem for path in out.glob("*.csv")} == tables | {"mine"}
 
 
 def test_real_news_and_prices_give_the_contracts_files_and_the_same_again(newsvol, shared, tmp_path):

@@ -15,7 +15,9 @@ from newsvol.store.project import Project
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.runs import load_run, run_study
 from newsvol.studies.volatility import STUDY, method
+from newsvol.studies.volatility.inputs import market_return
 from newsvol.studies.volatility.review import Review
+from newsvol.studies.volatility.sample import select
 from newsvol.studies.volatility.settings import MODELS
 
 H1 = "variance_h1"
@@ -180,6 +182,59 @@ def test_forecasts_keep_to_the_span_of_the_news_unless_an_end_is_set():
         pd.Timestamp("2024-09-03"),
         pd.Timestamp("2024-11-29"),
     )
+
+
+def forecasts(data, **values):
+    return run(data, **({"models": "lhar,combined", "refit_every": 250} | values)).tables["forecasts"].frame
+
+
+def test_stray_stories_neither_stretch_the_span_nor_stand_in_for_the_warm_up():
+    def proper(news):
+        return news[news["time"].between("2022-06-01", "2024-03-29")]
+
+    def with_strays(news):
+        strays = news.head(2).assign(time=pd.to_datetime(["1970-01-01", "2026-05-05"], utc=True).as_unit("s"))
+        return pd.concat([proper(news), strays], ignore_index=True)
+
+    result = run(market(stocks=2, years=3, news=with_strays), models="lhar,combined", refit_every=250)
+    pd.testing.assert_frame_equal(
+        result.tables["forecasts"].frame, forecasts(market(stocks=2, years=3, news=proper))
+    )
+    assert next(step.lost for step in result.funnel if step.stage == "In the span") == 2
+
+
+def test_each_exchange_is_forecast_over_the_span_of_its_own_news():
+    home, abroad = market(stocks=2, years=3).names("news")
+
+    def parted(news):
+        early = (news["tickers"] == home) & (news["time"] < "2023-09-29")
+        return news[early | (news["tickers"] == abroad)]
+
+    data = market(stocks=2, years=3, news=parted)
+    rows = forecasts(Dataset(data.rows, data.names, {abroad: "24/5"}), models="lhar")
+    last = rows.groupby("ticker", observed=True)["date"].max()
+    assert pd.Timestamp("2023-09-15") < last[home] <= pd.Timestamp("2023-09-29")
+    assert last[abroad] > pd.Timestamp("2024-12-15")
+
+
+def test_a_market_that_has_only_bars_gives_the_markets_return():
+    daily = market(stocks=2, factors=nothing)
+    bars = market(stocks=2, factors=nothing, prices=lambda prices: prices[prices["ticker"] != INDEX])
+    settings = STUDY.settings.parse({"market": INDEX})
+    [sample] = select(daily, settings, Progress()).samples
+    closes = daily.rows("prices", INDEX).set_index("date")["close"]
+    expected = (100 * np.log(closes).diff().shift()).dropna()
+    found = pd.Series(market_return(bars, sample, settings), sample.clock.dates)[expected.index]
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.01)
+
+
+def test_a_long_horizon_needs_a_long_span():
+    data = market(stocks=2)
+    short = run(data, models="combined", horizons=22, start="2024-10-01", refit_every=250)
+    assert short.verdict == "There are too few sessions (43) to tell whether news helped; the test needs 110."
+    assert "Diebold-Mariano" not in [figure.label for figure in short.figures]
+    shorter = run(data, models="lhar", horizons="1,22", start="2024-12-20")
+    assert "No forecast over 22 sessions has an outcome to be scored on." in shorter.notes
 
 
 THIN = {

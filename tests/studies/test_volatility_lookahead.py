@@ -5,6 +5,8 @@ from lookahead import assert_no_look_ahead, looks_ahead
 from markets import market, nothing
 from newsvol.demo import INDEX
 from newsvol.features import har
+from newsvol.jobs.progress import Progress
+from newsvol.market.returns import with_reference_close
 from newsvol.studies.volatility import STUDY, forecasts, own_models
 from newsvol.studies.volatility.settings import MODELS
 
@@ -45,6 +47,30 @@ def test_a_stock_whose_news_or_prices_begin_later_changes_no_earlier_forecast():
         prices=lambda prices: prices[(prices["ticker"] != second) | (prices["date"] > "2024-01-15")],
     )
     assert_no_look_ahead(STUDY, data, settings(models="lhar,combined"), date=np.datetime64("2024-06-03"))
+
+
+def test_a_close_altered_apart_from_its_adjusted_close_does_not_move_that_days_forecast():
+    def forecasts_with(factor):
+        def altered(prices):
+            closes = prices["close"].mask(prices["date"] == "2024-06-05", prices["close"] * factor)
+            return with_reference_close(prices.assign(close=closes))
+
+        chosen = settings(models="combined", start="2024-06-05", end="2024-06-05")
+        return STUDY.run(market(stocks=3, prices=altered), chosen, Progress()).frames()["forecasts"][
+            "forecast"
+        ]
+
+    assert forecasts_with(1.05).tolist() == forecasts_with(1).tolist()
+
+
+def test_an_index_is_not_pooled_with_a_stock_that_no_story_has_named_yet():
+    late = market(stocks=2).names("news")[0]
+    data = market(
+        stocks=2,
+        news=lambda news: news[~(news["tickers"].str.contains(late) & (news["time"] < "2024-09-01"))],
+    )
+    chosen = settings(tickers=f"{INDEX},{late}", models="combined", refit_every=250)
+    assert_no_look_ahead(STUDY, data, chosen, date=np.datetime64("2024-06-03"))
 
 
 @pytest.fixture

@@ -30,7 +30,9 @@ KindName = Annotated[
         help="news, prices, bars, realized, factors, series, surprises, trends, wordlist or companies.",
     ),
 ]
-StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="volatility, polarity, topics, vix or headlines.")]
+StudyName = Annotated[
+    str, typer.Argument(metavar="STUDY", help="volatility, polarity, topics, vix or headlines.")
+]
 
 
 class BarLabel(StrEnum):
@@ -152,6 +154,9 @@ def run(
     parsed = chosen.settings.parse((read_settings_file(settings) if settings else {}) | pairs(set_, "--set"))
     with terminal_progress(workers) as progress:
         finished = run_study(Project.open(project), chosen, parsed, progress)
+    # The files come first: a reader such as `head` may close the output before all is printed.
+    if out:
+        write_run(finished, out)
     result = finished.result
     print(result.verdict, end="\n\n")
     for figure in result.figures:
@@ -159,8 +164,6 @@ def run(
     print()
     print_funnel(result.funnel)
     print("", *result.notes, sep="\n")
-    if out:
-        write_run(finished, out)
 
 
 @app.command("settings")

@@ -67,10 +67,11 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return corrected
 
 
-def confidence_set(losses: pd.DataFrame, seed: int) -> pd.Series:
+def confidence_set(losses: pd.DataFrame, seed: int, horizon: int = 1) -> pd.Series:
     """Each model's p-value in the model confidence set of Hansen, Lunde and Nason; `losses` has a column a model.
 
-    Models with the same losses throughout, as where the LASSO chose no news, share one p-value.
+    Models with the same losses throughout, as where the LASSO chose no news, share one p-value. The
+    bootstrap's blocks are sqrt(n) periods long on average, and no shorter than the labels that overlap.
     """
     from arch.bootstrap import MCS
 
@@ -81,6 +82,7 @@ def confidence_set(losses: pd.DataFrame, seed: int) -> pd.Series:
     distinct = losses[list(dict.fromkeys(first_alike.values()))]
     if distinct.shape[1] < 2:
         return pd.Series(1.0, losses.columns)
-    test = MCS(distinct, LEVEL, reps=CONFIDENCE_SET_DRAWS, seed=seed)
+    block = max(math.isqrt(len(losses)), horizon)
+    test = MCS(distinct, LEVEL, reps=CONFIDENCE_SET_DRAWS, block_size=block, seed=seed)
     test.compute()
     return pd.Series({model: test.pvalues["Pvalue"][first] for model, first in first_alike.items()})

@@ -22,12 +22,19 @@ Outcome = TypeVar("Outcome")
 CANCEL_POLL_SECONDS = 0.05
 # Enough that one slow task does not idle the other workers, few enough to bound memory.
 TASKS_AHEAD_PER_WORKER = 3
+# On Windows the executor refuses more.
+MOST_WORKERS = 61
 
 
 def run_task(function: Callable[[Task], Outcome], task: Task) -> Outcome:
     """Call `function` on one thread, so that sums round alike on any number of cores and workers."""
     with threadpool_limits(1):
         return function(task)
+
+
+def _usable_cores() -> int:
+    """A container or a batch queue may allow this process far fewer cores than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_worker() -> None:
@@ -58,7 +65,7 @@ class WorkerPool:
     """Workers start at the first task and stay for the next job, unless a job leaves them mid-task."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self.workers = workers or os.cpu_count() or 1
+        self.workers = min(workers or _usable_cores(), MOST_WORKERS)
         self._context = _RecordingContext()
         self._executor: ProcessPoolExecutor | None = None
 

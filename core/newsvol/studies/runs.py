@@ -75,7 +75,7 @@ def data_of(project: Project, run: Run) -> Dataset:
 
 
 def write_run(run: Run, folder: Path) -> None:
-    """Write `summary.json`, `settings.toml` and a CSV file for each table."""
+    """Write `summary.json`, `settings.toml` and a CSV file for each table, in place of an earlier run's."""
     record = run.record
     summary = record.summary | {
         "study": record.study,
@@ -84,6 +84,8 @@ def write_run(run: Run, folder: Path) -> None:
     }
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        for stale in _earlier_tables(folder):
+            stale.unlink()
         (folder / "summary.json").write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
         (folder / "settings.toml").write_text(run.settings.to_toml(), "utf-8")
         for name, frame in run.result.frames().items():
@@ -92,6 +94,15 @@ def write_run(run: Run, folder: Path) -> None:
         raise NewsVolError(
             f"Cannot write to {folder}: {error.strerror}. The run is saved in the project."
         ) from None
+
+
+def _earlier_tables(folder: Path) -> list[Path]:
+    """The files that an earlier run's summary lists, which would pass for the new run's."""
+    try:
+        names = set(json.loads((folder / "summary.json").read_bytes())["tables"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+    return [path for path in folder.glob("*.csv") if path.stem in names]
 
 
 def _versions() -> dict[str, str]:

@@ -11,6 +11,7 @@ from scipy.special import fdtrc
 
 from newsvol.evaluation.comparisons import LEVEL
 from newsvol.features.har import mean_ahead
+from newsvol.features.measures import Measures
 from newsvol.features.statistics import news_statistics, provider_overlap
 from newsvol.models.least_squares import regress
 from newsvol.studies.volatility.forecasts import FEWEST_LABELS
@@ -37,13 +38,12 @@ def period_of(sample: Sample, settings: VolatilitySettings) -> range:
     return range(max(int(begins), int(sample.stories["session"].min())), sample.last + 1)
 
 
-def fit_stock(task: tuple[StockTask, range]) -> list[StockFit]:
-    own, period = task
-    design = design_of("lhar_news", own.stock.daily, own.news.measures())
+def fit_stock(own: StockTask, measures: Measures) -> list[StockFit]:
+    design = design_of("lhar_news", own.stock.daily, measures)
     fits = []
     for horizon in own.settings.horizons:
         label = np.log(mean_ahead(own.stock.daily.variance, horizon))
-        rows = own.stock.rows[np.isin(own.stock.rows, period) & np.isfinite(label[own.stock.rows])]
+        rows = own.stock.rows[np.isin(own.stock.rows, own.period) & np.isfinite(label[own.stock.rows])]
         if len(rows) < 2 * FEWEST_LABELS:
             continue
         [(columns, lasso)] = linear_fits(design, label, rows, [slice(0, len(rows))], own.settings)

@@ -19,10 +19,10 @@ from newsvol.features.surprises import (
     standard_indicators,
 )
 from newsvol.market.exchanges import currency_of
-from newsvol.market.returns import log_returns
 from newsvol.market.sessions import SessionClock, session_clock
+from newsvol.market.variance import variance_sources
 from newsvol.studies.dataset import Dataset
-from newsvol.studies.volatility.sample import Sample, Stock
+from newsvol.studies.volatility.sample import PRICE_KINDS, Sample, Stock
 from newsvol.studies.volatility.settings import VolatilitySettings
 
 # A market series that has not been updated for this long no longer describes the present.
@@ -105,10 +105,10 @@ def pooled_measures(task: tuple[StockNews, list[Channel]]) -> Measures:
 def market_return(data: Dataset, sample: Sample, settings: VolatilitySettings) -> np.ndarray:
     """The market's latest percent return at each origin: the index's, else the factor's, else NaN."""
     if settings.market:
-        prices = data.rows("prices", settings.market)
-        return _as_known(
-            prices["date"], log_returns(prices), data.clock(settings.market), sample, settings.origin
-        )
+        prices, bars, realized = (data.rows(kind, settings.market) for kind in PRICE_KINDS)
+        clock = data.clock(settings.market)
+        returns = variance_sources(prices, bars, realized, clock)[0].ret
+        return _as_known(clock.dates, returns, clock, sample, settings.origin)
     factors = data.rows("factors")
     returns = 100 * np.log1p(factors["mkt_rf"] + factors["rf"].fillna(0)).to_numpy()
     return _as_known(factors["date"], returns, session_clock(), sample, settings.origin)
@@ -123,7 +123,7 @@ def vix(data: Dataset, sample: Sample, settings: VolatilitySettings) -> np.ndarr
 
 
 def _as_known(
-    dates: pd.Series, values: np.ndarray, traded_on: SessionClock, sample: Sample, origin: Origin
+    dates: pd.Series | np.ndarray, values: np.ndarray, traded_on: SessionClock, sample: Sample, origin: Origin
 ) -> np.ndarray:
     """Daily values, each known at its own exchange's close, as they stood at the sample's origins."""
     at = sample.clock.edges(origin)

@@ -14,7 +14,7 @@ from newsvol.studies.volatility.own_models import OWN_MODELS, StockTask, forecas
 from newsvol.studies.volatility.panel import build_panel
 from newsvol.studies.volatility.pooled_models import POOLED_MODELS, forecast_pool, plan
 from newsvol.studies.volatility.sample import Sample, select
-from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
+from newsvol.studies.volatility.settings import HORIZONS, MODELS, VolatilitySettings
 from newsvol.studies.volatility.tables import LOSS_NAMES, as_tables
 from newsvol.studies.volatility.verdict import judge
 
@@ -30,15 +30,16 @@ def run(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Resu
     selection = select(data, settings, progress)
     samples = selection.samples
     models, model_notes = _runnable_models(samples, settings)
-    news = [SampleNews.gather(data, sample, settings) for sample in samples]
 
-    parts = []
-    for sample, its_news in zip(samples, news, strict=True):
-        output = _forecast_stocks(sample, its_news, models, settings, progress)
-        output.extend(_forecast_pooled(data, sample, its_news, models, settings, progress))
+    parts, fits = [], []
+    for sample in samples:
+        news = SampleNews.gather(data, sample, settings)
+        output, its_fits = _fit_stocks(sample, news, models, settings, progress)
+        output.extend(_forecast_pooled(data, sample, news, models, settings, progress))
+        fits += its_fits
         progress.begin("Gathering the forecasts")
         if output.forecasts:
-            parts.append(assembly.sample_frames(sample, its_news, output, models, settings))
+            parts.append(assembly.sample_frames(sample, news, output, models, settings))
     frames = assembly.run_frames(parts) if parts else {}
     if not parts or frames["forecasts"].empty:
         raise NewsVolError(
@@ -46,26 +47,28 @@ def run(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Resu
             "horizon, or widen the dates."
         )
 
-    targets = [scores.target_of(horizon) for horizon in sorted(settings.horizons)]
-    records = [
-        scores.Record.of(frames, target)
-        for target in targets
-        if (frames["forecasts"]["target"] == target).any()
-    ]
+    records, notes = [], [*selection.notes, *model_notes]
+    for horizon in sorted(settings.horizons):
+        if (frames["forecasts"]["target"] == scores.target_of(horizon)).any():
+            records.append(scores.Record.of(frames, scores.target_of(horizon)))
+        else:
+            notes.append(f"No forecast over {HORIZONS[horizon]} has an outcome to be scored on.")
     verdict, helped, figures = judge(records[0])
     frames |= _score(records, settings, progress)
-    frames |= _describe(samples, news, settings, progress)
+    frames |= in_sample.fit_frames(fits) | in_sample.news_frames(samples, settings)
 
     sessions = assembly.sessions_funnel(samples, int(np.isfinite(records[0].actual).sum()), settings)
     funnel = [*selection.funnel, *sessions.steps]
-    return Result(verdict, helped, figures, as_tables(frames), funnel, [*selection.notes, *model_notes])
+    return Result(verdict, helped, figures, as_tables(frames), funnel, notes)
 
 
 def describe(data: Dataset, settings: VolatilitySettings, progress: Progress) -> dict[str, Table]:
     """The in-sample tables alone, for the period from `settings.start` to `settings.end`."""
     samples = select(data, settings, progress).samples
-    news = [SampleNews.gather(data, sample, settings) for sample in samples]
-    return as_tables(_describe(samples, news, settings, progress))
+    fits = []
+    for sample in samples:
+        fits += _fit_stocks(sample, SampleNews.gather(data, sample, settings), [], settings, progress)[1]
+    return as_tables(in_sample.fit_frames(fits) | in_sample.news_frames(samples, settings))
 
 
 def origins(rows: pd.DataFrame, data: Dataset, settings: VolatilitySettings) -> np.ndarray:
@@ -93,25 +96,27 @@ def _runnable_models(samples: list[Sample], settings: VolatilitySettings) -> tup
     return models, notes
 
 
-def _stock_tasks(
-    sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings
-) -> list[StockTask]:
-    pairs = zip(sample.stocks, news.by_stock, strict=True)
-    forecast = set(sample.forecast_stocks)
-    return [
-        StockTask(stock, sample.clock, own, models, settings) for stock, own in pairs if stock in forecast
-    ]
-
-
-def _forecast_stocks(
+def _fit_stocks(
     sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings, progress: Progress
-) -> Output:
-    output = Output()
-    if own := [model for model in models if model in OWN_MODELS]:
-        progress.begin("Fitting each stock", len(sample.forecast_stocks), "stocks")
-        for part in progress.map(forecast_stock, _stock_tasks(sample, news, own, settings)):
-            output.extend(part)
-    return output
+) -> tuple[Output, list[in_sample.StockFit]]:
+    """Each stock's own forecasts and its in-sample fits, made together because they read the same measures."""
+    own, period = [model for model in models if model in OWN_MODELS], in_sample.period_of(sample, settings)
+    tasks = [
+        StockTask(stock, sample.clock, period, its_news, own, settings)
+        for stock, its_news in zip(sample.stocks, news.by_stock, strict=True)
+        if stock.first <= sample.last
+    ]
+    output, fits = Output(), []
+    progress.begin("Fitting each stock", len(tasks), "stocks")
+    for its_output, its_fits in progress.map(_fit_stock, tasks):
+        output.extend(its_output)
+        fits += its_fits
+    return output, fits
+
+
+def _fit_stock(task: StockTask) -> tuple[Output, list[in_sample.StockFit]]:
+    measures = task.news.measures() if "lhar_news" in task.settings.models else None
+    return forecast_stock(task, measures), in_sample.fit_stock(task, measures) if measures else []
 
 
 def _forecast_pooled(
@@ -153,18 +158,3 @@ def _score_target(task: tuple[scores.Record, int]) -> dict[str, pd.DataFrame]:
             for loss in LOSS_NAMES
         )
     return {name: frame.assign(target=scores.target_of(record.horizon)) for name, frame in frames.items()}
-
-
-def _describe(
-    samples: list[Sample], news: list[SampleNews], settings: VolatilitySettings, progress: Progress
-) -> dict[str, pd.DataFrame]:
-    fits = []
-    if "lhar_news" in settings.models:
-        tasks = [
-            (task, in_sample.period_of(sample, settings))
-            for sample, its_news in zip(samples, news, strict=True)
-            for task in _stock_tasks(sample, its_news, [], settings)
-        ]
-        progress.begin("Describing the period", len(tasks), "stocks")
-        fits = [fit for stock in progress.map(in_sample.fit_stock, tasks) for fit in stock]
-    return in_sample.fit_frames(fits) | in_sample.news_frames(samples, settings)

@@ -40,8 +40,11 @@ OWN_MODELS = (*TERMS, "garch")
 
 @dataclass(frozen=True, eq=False)
 class StockTask:
+    """`period` holds the sessions that the in-sample tables describe."""
+
     stock: Stock
     clock: SessionClock
+    period: range
     news: StockNews
     models: list[str]
     settings: VolatilitySettings
@@ -94,9 +97,8 @@ def linear_fits(
         yield columns, LinearFit(fits.intercepts[number], weights.data[held], x[window, columns].mean(axis=0))
 
 
-def forecast_stock(task: StockTask) -> Output:
+def forecast_stock(task: StockTask, measures: Measures | None) -> Output:
     stock, settings = task.stock, task.settings
-    measures = task.news.measures() if "lhar_news" in task.models else None
     designs = {model: design_of(model, stock.daily, measures) for model in task.models if model in TERMS}
     output = Output()
     for horizon in settings.horizons:

@@ -5,7 +5,7 @@ Every choice here that can move a forecast rests on what was known before that f
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ from newsvol.studies.word_lists import choose_word_list, word_list_note
 PRICE_KINDS = ("prices", "bars", "realized")
 # The slowest price terms look back a year, and the longest label runs on for a month.
 HISTORY, AFTERMATH = 550 * ONE_DAY, 60 * ONE_DAY
+# Stories that come within a burst, parted from the rest by a silence, are strays. The burst is shorter than any
+# warm-up, so where the news begins is settled before the first forecast.
+BURST, SILENCE = 30 * ONE_DAY, 183 * ONE_DAY
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,7 @@ class Stock:
     first: int
     covered: int
     stories: np.ndarray
+    market_wide: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +57,11 @@ class Sample:
     clock: SessionClock
     stories: pd.DataFrame
     stocks: list[Stock]
-    market_wide: bool
     last: int
+
+    @property
+    def market_wide(self) -> bool:
+        return self.stocks[0].market_wide
 
     @property
     def forecast_stocks(self) -> list[Stock]:
@@ -111,10 +118,27 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     notes = [word_list_note(word_list)]
     for exchange in sorted({data.clock(ticker).exchange for ticker in chosen}):
         tickers = [ticker for ticker in chosen if data.clock(ticker).exchange == exchange]
-        clock = _clock_around(news, data.clock(tickers[0]), settings)
-        stories = prepare_stories(news, clock, word_list, settings.topic_rules, progress)
-        if len(stories):
-            samples += _samples(data, tickers, clock, stories, settings, progress, notes)
+        calendar = data.clock(tickers[0])
+        known = calendar.known_at(news)
+        abroad = {ticker for ticker in priced if data.clock(ticker).exchange != exchange}
+        begins, ends = _without_strays(known[_concerns_exchange(news, abroad)])
+        clock = calendar.between(
+            begins - HISTORY, max(ends, np.datetime64(settings.end or "1900")) + AFTERMATH
+        )
+        stories = prepare_stories(news[known >= begins], clock, word_list, settings.topic_rules, progress)
+        if stories.empty:
+            continue
+        last = news_ends = min(int(clock.session_of(ends)), len(clock) - 1)
+        if settings.end:
+            last = int(np.searchsorted(clock.dates, np.datetime64(settings.end), side="right")) - 1
+        if last > news_ends + MONTH:
+            notes.append(
+                f"The news ends on {_day(clock.dates[news_ends])}; later sessions are forecast without any."
+            )
+        stocks = list(_stocks(data, tickers, clock, stories, last, settings, progress))
+        pools = _pools(stocks, untagged=tagged.isdisjoint(priced))
+        samples += [Sample(clock, stories, pool, last) for pool in pools]
+    samples = [sample for sample in samples if sample.forecast_stocks]
     if not samples:
         raise NewsVolError(_why_nothing(news, chosen, settings))
 
@@ -127,6 +151,8 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     used = [stock for sample in samples for stock in sample.forecast_stocks]
     short = sorted(set(chosen) - {stock.ticker for stock in used})
     tickers_funnel.keep("Enough history", len(used), f"too few sessions of prices and news: {_listed(short)}")
+    if market_wide := [stock.ticker for stock in used if stock.market_wide]:
+        notes.append(f"Studied with market-wide news: {_listed(market_wide)}.")
     sources = Counter(stock.daily.source for stock in used)
     notes.append(
         "Variance: "
@@ -136,25 +162,34 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     return Selection(samples, [*_stories_funnel(len(news), samples).steps, *tickers_funnel.steps], notes)
 
 
-def _samples(
+def _concerns_exchange(news: pd.DataFrame, abroad: set[str]) -> np.ndarray:
+    """All but the stories that name only tickers which trade `abroad`, unless there are no others."""
+    foreign = [
+        named for named in news["tickers"].dropna().unique() if named and abroad.issuperset(named.split())
+    ]
+    concerns = ~news["tickers"].isin(foreign).to_numpy()
+    return concerns if concerns.any() else ~concerns
+
+
+def _without_strays(instants: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
+    """The first and last instants of the news proper."""
+    instants = np.sort(instants)
+    spells = np.split(instants, np.flatnonzero(np.diff(instants) > SILENCE) + 1)
+    lasting = [spell for spell in spells if spell[-1] - spell[0] > BURST] or spells[-1:]
+    return lasting[0][0], lasting[-1][-1]
+
+
+def _stocks(
     data: Dataset,
     tickers: list[str],
     clock: SessionClock,
     stories: pd.DataFrame,
+    last: int,
     settings: VolatilitySettings,
     progress: Progress,
-    notes: list[str],
-) -> Iterator[Sample]:
-    news_begins, news_ends = int(stories["session"].min()), int(stories["session"].max())
+) -> Iterator[Stock]:
+    news_begins = int(stories["session"].min())
     start = int(np.searchsorted(clock.dates, np.datetime64(settings.start))) if settings.start else 0
-    last = news_ends
-    if settings.end:
-        last = int(np.searchsorted(clock.dates, np.datetime64(settings.end), side="right")) - 1
-    if last > news_ends + MONTH:
-        notes.append(
-            f"The news ends on {_day(clock.dates[news_ends])}; later sessions are forecast without any."
-        )
-
     progress.begin("Measuring variance", len(tickers), "tickers")
     candidates = (
         _Candidate(
@@ -171,7 +206,6 @@ def _samples(
     by_ticker = stories_by_ticker(stories)
     known = stories["known"].to_numpy()
     seen_from = clock.first_open_after(known) if settings.origin == "open" else clock.session_of(known) + 1
-    groups: dict[bool, list[Stock]] = {False: [], True: []}
     for ticker, measured in zip(tickers, progress.map(_measure, candidates), strict=True):
         if measured is None:
             continue
@@ -181,13 +215,17 @@ def _samples(
         covered = int(seen_from[own].min())
         ready = rows[settings.min_window :]
         first = min(ready[ready >= max(start, covered)], default=len(clock))
-        groups[market_wide].append(Stock(ticker, daily, rows, int(first), covered, own))
-    samples = [Sample(clock, stories, stocks, wide, last) for wide, stocks in groups.items() if stocks]
-    for sample in (sample for sample in samples if sample.forecast_stocks):
-        if sample.market_wide:
-            tickers = [stock.ticker for stock in sample.forecast_stocks]
-            notes.append(f"Studied with market-wide news: {_listed(tickers)}.")
-        yield sample
+        yield Stock(ticker, daily, rows, int(first), covered, own, market_wide)
+
+
+def _pools(stocks: list[Stock], untagged: bool) -> list[list[Stock]]:
+    """The stocks with stories of their own are pooled, and so are all where the news is `untagged`.
+
+    Any other stands alone: pooled, its forecasts would depend on which of the rest a later story names.
+    """
+    alone = [stock for stock in stocks if stock.market_wide and not untagged]
+    together = [stock for stock in stocks if stock not in alone]
+    return [pool for pool in (together, *([stock] for stock in alone)) if pool]
 
 
 def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
@@ -198,21 +236,26 @@ def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
             raise NewsVolError(
                 f"{candidate.ticker}: {reason} Correct its exchange, or leave it out of the run."
             )
-    sources = variance_sources(
-        prices,
-        bars,
-        realized,
-        candidate.clock,
-        estimator=settings.range_estimator,
-        jump_level=settings.jump_level,
+    # A day's adjustment can be read only from its close, so the gap is taken from the last close as it was quoted.
+    as_quoted = prices.assign(reference=prices["close"].shift(), adjusted=False)
+    sources, quoted = (
+        variance_sources(
+            rows,
+            bars,
+            realized,
+            candidate.clock,
+            estimator=settings.range_estimator,
+            jump_level=settings.jump_level,
+        )
+        for rows in (prices, as_quoted)
     )
     usable = []
-    for name, daily in zip(list(SOURCES)[1:], sources, strict=True):
+    for name, daily, at_open in zip(list(SOURCES)[1:], sources, quoted, strict=True):
         rows = np.flatnonzero(np.isfinite(mean_before(daily.variance, MONTH)))
         # The session after the last is forecast too, and its outcome is left open.
         rows = rows[(rows >= candidate.news_begins) & (rows <= candidate.last + 1)]
         if len(rows) and settings.variance in ("best", name):
-            usable.append((daily, rows))
+            usable.append((replace(daily, gap=at_open.gap), rows))
     if not usable:
         return None
     # The choice is made when the first forecast could be, or on the first session of a ticker that lists later.
@@ -224,13 +267,6 @@ def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
     return usable[merits.index(max(merits))]
 
 
-def _clock_around(news: pd.DataFrame, clock: SessionClock, settings: VolatilitySettings) -> SessionClock:
-    known = clock.known_at(news)
-    return clock.between(
-        known.min() - HISTORY, max(known.max(), np.datetime64(settings.end or "1900")) + AFTERMATH
-    )
-
-
 def _stories_funnel(read: int, samples: list[Sample]) -> Funnel:
     matched = pd.concat(
         [
@@ -240,24 +276,26 @@ def _stories_funnel(read: int, samples: list[Sample]) -> Funnel:
         ]
     )
     funnel = Funnel("stories", read)
+    spanned = pd.concat([sample.stories["session"] for sample in samples]).index.nunique()
+    funnel.keep("In the span", spanned, "dated far from the rest of the stocks' news")
     funnel.keep("Matched to a stock", matched.index.nunique(), "about none of the stocks studied")
     funnel.keep("Used", matched[matched].index.nunique(), "after the last session forecast")
     return funnel
 
 
 def _why_nothing(news: pd.DataFrame, tickers: list[str], settings: VolatilitySettings) -> str:
-    days = news["date"].fillna(news["time"].dt.tz_convert(None))
+    begins, ends = _without_strays(news["date"].fillna(news["time"].dt.tz_convert(None)).to_numpy())
     span = "".join(f" {word} {day}" for word, day in (("from", settings.start), ("to", settings.end)) if day)
     return (
-        f"No session can be forecast{span}. The news runs from {_day(days.min())} to {_day(days.max())}, and a "
+        f"No session can be forecast{span}. The news runs from {_day(begins)} to {_day(ends)}, and a "
         f"stock needs {settings.min_window} sessions of prices in that span as a warm-up before its first "
         f"forecast; {_listed(tickers)} {'has' if len(tickers) == 1 else 'have'} too few. Import a longer history, "
         "widen the dates or shorten the warm-up."
     )
 
 
-def _day(day: np.datetime64 | pd.Timestamp) -> str:
-    return f"{pd.Timestamp(day):%Y-%m-%d}"
+def _day(day: np.datetime64) -> str:
+    return str(np.datetime_as_string(day, "D"))
 
 
 def _listed(tickers: list[str], most: int = 8) -> str:

@@ -19,8 +19,8 @@ from newsvol.evaluation.losses import LOSSES, mincer_zarnowitz_r2
 from newsvol.studies.volatility.settings import MODELS, TWINS
 
 ROLLING_SESSIONS = 250
-# A test on fewer sessions than this is not trusted.
-FEWEST_SESSIONS = 20
+# A test is not trusted on fewer sessions than this, or on fewer labels that do not overlap.
+FEWEST_SESSIONS, FEWEST_HORIZONS = 20, 5
 ALL_DAYS, NEWS_DAYS = "All days", "News days"
 
 
@@ -94,6 +94,10 @@ class Record:
     def pairs(self) -> list[tuple[str, str]]:
         return [(model, twin) for model, twin in TWINS.items() if model in self.forecasts]
 
+    @property
+    def fewest_sessions(self) -> int:
+        return max(FEWEST_SESSIONS, FEWEST_HORIZONS * self.horizon)
+
     def loss(self, model: str, name: str = "qlike") -> np.ndarray:
         return LOSSES[name].of(self.actual, self.forecasts[model])
 
@@ -114,7 +118,7 @@ class Record:
 
     def _test(self, gains: np.ndarray) -> Comparison:
         gains = gains[np.isfinite(gains)]
-        if len(gains) < FEWEST_SESSIONS:
+        if len(gains) < self.fewest_sessions:
             return Comparison(np.zeros(()), len(gains))
         return diebold_mariano(gains, self.horizon)
 
@@ -156,10 +160,9 @@ def accuracy(record: Record, seed: int) -> pd.DataFrame:
     table = pd.DataFrame(rows).set_index("model")
     if "lhar" in table.index:
         table.insert(1, "qlike_ratio", table["qlike"] / table.loc["lhar", "qlike"])
-    if len(record.dates) >= FEWEST_SESSIONS:
-        table["confidence_p"] = confidence_set(
-            pd.DataFrame({model: by_date(record.loss(model)) for model in record.forecasts}), seed
-        )
+    if len(record.dates) >= record.fewest_sessions:
+        losses = pd.DataFrame({model: by_date(record.loss(model)) for model in record.forecasts})
+        table["confidence_p"] = confidence_set(losses, seed, record.horizon)
     return table.assign(forecasts=held.sum()).sort_values("qlike", kind="stable").reset_index()
 
 

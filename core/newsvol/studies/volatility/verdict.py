@@ -8,7 +8,7 @@ import numpy as np
 
 from newsvol.evaluation.comparisons import LEVEL
 from newsvol.studies.result import Figure
-from newsvol.studies.volatility.scores import FEWEST_SESSIONS, Record
+from newsvol.studies.volatility.scores import Record
 from newsvol.studies.volatility.settings import MODELS
 
 
@@ -32,8 +32,12 @@ def judge(record: Record) -> tuple[str, bool, list[Figure]]:
     p = "p < 0.001" if test.p_better < 0.001 else f"p = {test.p_better:.3f}"
     change = f"{_percent(abs(saving))} {'lower' if saving > 0 else 'higher'} than without it"
     error = f"the forecast error for {stocks} was {change}"
-    if test.nobs < FEWEST_SESSIONS:
-        verdict = f"There are too few sessions ({test.nobs}) to tell whether news helped."
+    tested = test.nobs >= record.fewest_sessions
+    if not tested:
+        verdict = (
+            f"There are too few sessions ({test.nobs}) to tell whether news helped; "
+            f"the test needs {record.fewest_sessions}."
+        )
     elif helped:
         verdict = f"News helped: {error} ({p})."
     elif saving == 0:
@@ -41,10 +45,9 @@ def judge(record: Record) -> tuple[str, bool, list[Figure]]:
     else:
         verdict = f"News did not help: {error}{', which chance could explain' if saving > 0 else ''} ({p})."
 
-    figures = [
-        Figure(f"QLIKE, {MODELS[model]}", f"{with_news:.4f}", f"{without:.4f} without news"),
-        Figure("Diebold-Mariano", f"{test.statistic:.2f}", f"{p}, one-sided"),
-    ]
+    figures = [Figure(f"QLIKE, {MODELS[model]}", f"{with_news:.4f}", f"{without:.4f} without news")]
+    if tested:
+        figures.append(Figure("Diebold-Mariano", f"{test.statistic:.2f}", f"{p}, one-sided"))
     on_news_days = record.news & np.isfinite(gains)
     if on_news_days.any():
         losses = [record.loss(each)[on_news_days].mean() for each in (model, twin)]
