@@ -72,6 +72,8 @@ def _drive(driver: Driver, screenshots: Path | None) -> None:
     _check_messages(driver)
     _require(driver.workspace.contents.simulated, "The demo did not open.")
     _say("Opened the demo, a simulated market.")
+    _import_series(driver)
+    _search_news(driver)
     cancelled = 0
     for name in driver.window.entries:
         if isinstance(pane := driver.visit(name), StudyPane):
@@ -84,6 +86,29 @@ def _drive(driver: Driver, screenshots: Path | None) -> None:
             pane = driver.visit(name)
             _require(pane is driver.window.panes.get(name), f"The {name} pane did not open.")
             _tour(driver, pane, f"{look}-{name}", screenshots)
+
+
+def _import_series(driver: Driver) -> None:
+    """Import a simulated series that must be named, and leave another in the queue to be pictured."""
+    folder = driver.workspace.preferences.demo_path.parent
+    files = [folder / "simulated rate.csv", folder / "simulated spread.csv"]
+    for file in files:
+        file.write_text("Date (simulated),Value\n2024-01-02,5.25\n2024-01-03,5.5\nsoon,5.75\n", "utf-8")
+    pane = driver.visit("import")
+    pane.receive(files)
+    driver.settle()
+    driver.type(pane.review.form.options["name"].control, "Simulated rate")
+    driver.click(pane.import_button)
+    _require((pane.records[0].added, pane.records[0].rejected) == (2, 1), "The series was not imported.")
+    driver.type(pane.review.form.options["name"].control, "Simulated spread")
+    _say("Imported a file, after answering its question.")
+
+
+def _search_news(driver: Driver) -> None:
+    stories = driver.visit("news").stories
+    driver.type(stories.search, "profit")
+    _require("profit" in stories.reader.text.toPlainText().lower(), "The search found no story.")
+    _say(f"Searched the news: {stories.count.text()}.")
 
 
 def _cancel(driver: Driver, pane: StudyPane) -> bool:

@@ -15,8 +15,9 @@ LINE_HEIGHT = 18
 HEADER_HEIGHT = 24
 NAME_WIDTH, KIND_WIDTH, FIGURE_WIDTH = 130, 112, 72
 PIXELS_PER_DATE = 64
-FAINTEST = 0.2
-_COLOURS = {"prices": 0, "news": 1, "bars": 4, "realized": 2, "surprises": 3, "trends": 5}
+FAINTEST, STRONGEST = 0.2, 0.8
+# Prices and news have the colours that they have on a chart. All else is grey.
+_COLOURS = {"prices": 0, "bars": 4, "realized": 4, "news": 2}
 _UNNAMED = {"news": "No ticker", "surprises": "Macro", "factors": "Factors"}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -115,7 +116,9 @@ class CoverageMap(QAbstractScrollArea):
         pixels = np.empty((len(counts), 4), np.uint8)
         colour = colours.of_series(_COLOURS.get(line["kind"]))
         pixels[:, :3] = colour.red(), colour.green(), colour.blue()
-        pixels[:, 3] = 255 * (counts > 0) * (FAINTEST + (0.9 - FAINTEST) * counts / max(counts.max(), 1))
+        pixels[:, 3] = (
+            255 * (counts > 0) * (FAINTEST + (STRONGEST - FAINTEST) * counts / max(counts.max(), 1))
+        )
         cells = QImage(pixels.data, len(counts), 1, QImage.Format.Format_RGBA8888)
         painter.drawImage(QRect(self._edge(0), top + 3, self._width(), LINE_HEIGHT - 6), cells)
 

@@ -61,6 +61,15 @@ def test_a_click_on_a_finding_or_a_case_goes_to_its_prices_or_stories(launch, bl
     assert driver.window.pane.stories.shown.tickers == ("Y",)
 
 
+def test_a_repeated_story_leads_to_its_repeats_alone(launch, blank):
+    add_prices(blank, "AAA")
+    for hour, headline in ((14, "Plant opens"), (15, "Plant opens"), (16, "Chief resigns")):
+        add_news(blank, [f"2023-05-01 {hour}:00"], "AAA", headline)
+    driver = launch(blank)
+    driver.click(card(driver.visit("health"), "Repeated").show_data)
+    assert driver.window.pane.stories.count.text() == "2 of 3 stories"
+
+
 def test_the_remedies_set_an_exchange_and_tag_stories_and_the_findings_go(launch, blank):
     add_prices(blank, "7203", calendar="XTKS")
     add_news(blank, ["2023-05-01 01:00"], "", "Zenith Works opens plant")

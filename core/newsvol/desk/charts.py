@@ -9,11 +9,12 @@ from newsvol.features.search import search_index
 from newsvol.market.exchanges import contradiction
 from newsvol.market.realized import daily_from_bars
 from newsvol.market.returns import suspected_splits, with_reference_close
-from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, session_clock
+from newsvol.market.sessions import SessionClock
 from newsvol.market.variance import variance_sources
-from newsvol.store import listings, news, rows
+from newsvol.store import news, rows
 from newsvol.store.news import NewsFilter
 from newsvol.store.project import Project
+from newsvol.studies.dataset import Dataset
 
 # A restatement of the previous close by more than this is a split or a spin-off, not a dividend.
 LARGE_RESTATEMENT = np.log(1.2)
@@ -96,7 +97,9 @@ def session_stories(project: Project, ticker: str | None, day: pd.Timestamp) -> 
 
 
 def clock_of(project: Project, ticker: str | None) -> SessionClock:
-    return session_clock(listings.exchanges(project).get(ticker or "", DEFAULT_EXCHANGE))
+    """The ticker's clock; for no ticker, or one without an exchange, that of the project's main exchange."""
+    data = Dataset.from_project(project)
+    return data.clock(ticker) if ticker is not None and ticker in data.exchanges else data.main_clock()
 
 
 def _sessions(stories: pd.DataFrame, clock: SessionClock) -> np.ndarray:

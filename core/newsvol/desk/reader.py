@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from newsvol.desk.charts import clock_of
-from newsvol.store import news, rows, words
+from newsvol.store import news, words
 from newsvol.store.news import NewsFilter
 from newsvol.store.project import Project
 from newsvol.text.sentiment import marked_words, score_stories
-from newsvol.text.wordlists import WordList, builtin_word_list, word_list_from
+from newsvol.text.wordlists import WordList
 
 MOST_CHARACTERS = 50_000
 _SPACED = rf"[^\W_{words.UNSPACED}]"
@@ -37,14 +37,6 @@ class OpenStory:
     exchange: str
     local_time: pd.Timestamp | None
     session: pd.Timestamp | None
-
-
-def default_word_list(project: Project) -> WordList:
-    """The list imported last, or else NewsVol's own, as a study takes by default."""
-    names = rows.names(project, "wordlist")
-    return (
-        word_list_from(rows.read(project, "wordlist", names[-1]), names[-1]) if names else builtin_word_list()
-    )
 
 
 def scored_page(

@@ -1,5 +1,6 @@
 """One finding: what was found, its remedy, and the way to the prices or stories behind it."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -69,7 +70,8 @@ class FindingCard(QFrame):
         if ticker in self._workspace.contents.tickers and fix:
             return "prices", Place(str(ticker), day)
         if ticker or day:
-            return "news", NewsFilter(tickers=(ticker or "",), after=day, until=day and day + 2 * _DAY)
+            quoted = "".join(re.findall("“.*”", case.sentence))
+            return "news", NewsFilter(quoted, (ticker or "",), after=day, until=day and day + 2 * _DAY)
         return ("import", fix.import_id) if fix and fix.action == "undo_import" else None
 
 

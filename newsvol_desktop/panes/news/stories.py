@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QWidget
 
 from newsvol.desk.coverage import Timeline, story_timeline
 from newsvol.desk.findings import counted
-from newsvol.desk.reader import default_word_list, scored_page
+from newsvol.desk.reader import scored_page
 from newsvol.store import news, rows
 from newsvol.store.news import EVERYTHING, Facets, NewsFilter
 from newsvol.store.project import Project
+from newsvol.studies.dataset import Dataset
 from newsvol.studies.spreadsheets import write_csv
+from newsvol.studies.word_lists import choose_word_list
 from newsvol.text.wordlists import WordList
 from newsvol_desktop.panes.news.listing import PAGE, SOURCE, TIME, Page, StoryList, as_page
 from newsvol_desktop.panes.news.reader import Reader
@@ -198,5 +200,8 @@ class StoriesTab(QWidget):
 def _holdings(project: Project) -> _Holdings:
     tickers = sorted(rows.names(project, "news"))
     return _Holdings(
-        tickers, news.facets(project), news.timeline(project)["date"], default_word_list(project)
+        tickers,
+        news.facets(project),
+        news.timeline(project)["date"],
+        choose_word_list(Dataset.from_project(project), ""),
     )
