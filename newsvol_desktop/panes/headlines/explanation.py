@@ -86,14 +86,15 @@ class ExplanationView(QWidget):
         weights = dict(zip(self._words["term"], self._words["weight"], strict=True))
         stories = [
             (-sum(abs(weights.get(term, 0)) for term in terms), position, story)
-            for position, story in enumerate(self._explained.headlines.astype(object).fillna("").itertuples())
+            for position, story in enumerate(self._explained.headlines.itertuples())
             for terms in [{term for *_, term in story.spans}]
             if not self._only or self._only in terms
         ]
         shown, total = sorted(stories)[:MOST_HEADLINES], len(self._explained.headlines)
         part = f"{len(shown):,} of " if len(shown) < total else ""
         self.count.setText(
-            f"{part}{total:,} headline{'s' * (total > 1)}. Blue words raise the chance; underlined orange ones lower it."
+            f"{part}{total:,} headline{'s' * (total > 1)}. "
+            "Blue words raise the chance; underlined orange ones lower it."
         )
         colours = theme.colours()
         self.text.document().setDefaultStyleSheet(
@@ -112,5 +113,4 @@ def _line(story: Any, weights: dict[str, float]) -> str:
             side, word = "raises" if weights[term] > 0 else "lowers", html.escape(story.headline[start:end])
             markup += f'{html.escape(story.headline[done:start])}<span class="{side}">{word}</span>'
             done = end
-    day = f"{story.time or story.date:%d %b}"
-    return f'<tr><td class="day">{day}</td><td>{markup}{html.escape(story.headline[done:])}</td></tr>'
+    return f'<tr><td class="day">{story.day:%d %b}</td><td>{markup}{html.escape(story.headline[done:])}</td></tr>'

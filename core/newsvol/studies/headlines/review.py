@@ -18,11 +18,6 @@ from newsvol.studies.headlines.tables import SCORES, as_tables
 from newsvol.studies.result import Column, Result, Table
 from newsvol.text.terms import spans_of, split_terms
 
-MEANINGS = {
-    "trend": "Chance of beating the market",
-    "growth_volatility": "Chance of being in the calmest quartile of the stocks that rose",
-    "fall_volatility": "Chance of being in the calmest quartile of the stocks that fell",
-}
 HISTOGRAM_BINS = 20
 # The share of the estimates at the far end that a histogram leaves out of view.
 HISTOGRAM_TAIL = 0.01
@@ -46,7 +41,9 @@ class Review:
     def __init__(self, result: Result, settings: HeadlinesSettings) -> None:
         self._frames, self.settings = result.frames(), settings
         self._corpus: Corpus | None = None
-        self._made = pd.concat([self._frames[name] for name in ("forecasts", "pending", "provisional")])
+        self._frames["made"] = pd.concat(
+            [self._frames[name] for name in ("forecasts", "pending", "provisional")]
+        )
         scored = self._frames["accuracy"]
         self.targets = {target: words for target, words in TARGETS.items() if target in set(scored["target"])}
         self.models = {model: words for model, words in MODELS.items() if model in set(scored["model"])}
@@ -60,7 +57,10 @@ class Review:
         }
 
     def meaning(self, target: str) -> str:
-        return MEANINGS[target]
+        if target == "trend":
+            return "Chance of beating the market"
+        measure = "volatility for its beta" if self.settings.adjust_for_beta else "volatility"
+        return f"Chance of low {measure}, among the stocks that {'rose' if target == 'growth_volatility' else 'fell'}"
 
     def publishers(self) -> pd.Series:
         return self._frames["publishers"].set_index("source")["stories"]
@@ -72,12 +72,12 @@ class Review:
             for name, mark in (("pending", "open"), ("provisional", "provisional"))
             for date in self._frames[name]["date"].unique()
         }
-        dates = sorted(self._made.loc[self._made["target"] == target, "date"].unique(), reverse=True)
+        dates = sorted(self._rows("made", target=target)["date"].unique(), reverse=True)
         return {date: period_name(date, self.settings) + marks.get(date, "") for date in dates}
 
     def screen(self, date: pd.Timestamp, target: str, model: str) -> Table:
         """A period's stocks, ranked by a model's probability, beside that from prices alone."""
-        made = self._made[(self._made["date"] == date) & (self._made["target"] == target)].set_index("ticker")
+        made = self._rows("made", date=date, target=target).set_index("ticker")
         own = made[made["model"] == model]
         rows = own[["forecast"]].assign(
             twin=made.loc[made["model"] == TWIN, "forecast"],
@@ -139,8 +139,7 @@ class Review:
     def explain(
         self, ticker: str, date: pd.Timestamp, target: str, model: str, progress: Progress
     ) -> Explained:
-        made = self._made
-        chosen = made[(made[[*KEYS, "target", "model"]] == (date, ticker, target, model)).all(axis=1)]
+        chosen = self._rows("made", date=date, ticker=ticker, target=target, model=model)
         corpus = self._read_corpus(model, progress)
         [(_, reading)] = explain.read_forecasts(chosen, corpus, self._frames["fits"], self.settings, progress)
         terms, words = (np.append(names, "") for names in (corpus.terms.vocabulary, corpus.terms.readable))
@@ -195,11 +194,14 @@ class Review:
 
     def _rows(self, name: str, **wanted: object) -> pd.DataFrame:
         frame = self._frames[name]
-        return frame[(frame[list(wanted)] == tuple(wanted.values())).all(axis=1)]
+        return frame[np.logical_and.reduce([frame[column] == value for column, value in wanted.items()])]
 
 
 def _as_news(headlines: pd.DataFrame) -> pd.DataFrame:
-    return NEWS.conform(headlines.assign(date=headlines["day"], tickers=headlines["ticker"])[::-1])
+    """Each keeps its `day` at the exchange."""
+    rows = headlines[::-1].reset_index(drop=True)
+    news = NEWS.conform(rows.assign(date=rows["day"].where(rows["time"].isna()), tickers=rows["ticker"]))
+    return news.assign(day=rows["day"])
 
 
 def _histograms(values: pd.Series, groups: pd.Series) -> dict[str, pd.Series]:

@@ -119,7 +119,8 @@ def _gather(
     story = np.concatenate([named[ticker] for ticker in tickers])
     ticker = np.repeat(tickers, [len(named[ticker]) for ticker in tickers])
     funnel.keep("On a chosen stock", len(np.unique(story)), "it names no stock of the run")
-    rows = news[["time", "date", "source", "headline"]].rename(columns={"date": "day"})
+    days = news["time"].dt.tz_convert(clock.zone).dt.tz_localize(None).dt.normalize().fillna(news["date"])
+    rows = news[["time", "source", "headline"]].assign(day=days)
     rows = rows.join(place_on_clock(news, clock)).iloc[story].assign(story=story, ticker=ticker)
     rows = rows[rows["inside"] & (rows["session"] < bounds[max(len(bounds) - 2, 0)])]
     funnel.keep("On the calendar", rows["story"].nunique(), "outside the exchange's calendar")

@@ -81,7 +81,9 @@ def news_tests(rows: pd.DataFrame) -> pd.DataFrame:
 def judge(frames: dict[str, pd.DataFrame], settings: HeadlinesSettings) -> tuple[str, bool, list[Figure]]:
     """The verdict, whether news helped, and the key figures."""
     forecasts, period = frames["forecasts"], settings.period
-    span = " to ".join(period_name(forecasts["date"].agg(end), settings) for end in ("min", "max"))
+    span = " to ".join(
+        dict.fromkeys(period_name(forecasts["date"].agg(end), settings) for end in ("min", "max"))
+    )
     counted = Figure("Documents", f"{len(forecasts[KEYS].drop_duplicates()):,}", span)
     if "tests" not in frames:
         return (

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from newsvol.studies.headlines.settings import MODELS, TARGETS
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import P_VALUE, Column, Table
 
 SCORES = {
     "accuracy": Column("Accuracy", ".1%"),
@@ -64,7 +64,7 @@ _COLUMNS |= {
     "with_news": Column("With headlines", ".4f"),
     "without_news": Column("Prices only", ".4f"),
     "statistic": Column("Diebold-Mariano", ".2f"),
-    "p_value": Column("p", ".3f"),
+    "p_value": Column("p", P_VALUE),
     "influence": Column("Influence", "+.2%"),
     "mean_influence": Column("Mean influence", "+.2%"),
     "summed_influence": Column("Summed influence", "+.3f"),
