@@ -30,7 +30,9 @@ class StrategyTab(Tab):
         super().__init__(workspace, run, review)
         self.settings, self._backtest = review.settings, review.tables
         self.fields = {key: Field(self.settings.form_field(key)) for key in TRADING}
-        grid = QGridLayout(horizontalSpacing=12, verticalSpacing=4)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(12)
+        grid.setVerticalSpacing(4)
         for position, (key, field) in enumerate(self.fields.items()):
             field.control.set_value(getattr(self.settings, key))
             field.changed.connect(self._try_rule)

@@ -35,7 +35,8 @@ class WordsTab(Tab):
             self.disagreeing, f"Only the words to which the list '{review.word_list}' gives the other sign."
         )
         self.keep = button("Keep the list…", self._offer_to_keep)
-        self.name = QLineEdit(f"Learned to {review.learned_to:%Y-%m-%d}", accessibleName="The list's name")
+        self.name = QLineEdit(f"Learned to {review.learned_to:%Y-%m-%d}")
+        self.name.setAccessibleName("The list's name")
         self.save, self.export = (
             button("Save in the project", self._save, "primary"),
             button("Export…", self._export),
