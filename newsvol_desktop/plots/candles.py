@@ -110,6 +110,7 @@ class CandlePlot(TimePlot):
         self.prices = CandlePanel()
         self.items.append(self.prices)
         self.view.ci.addItem(self.prices, 1, 0)
+        self.panels = [self.prices.panel]
 
     def _values_on(self, day: pd.Timestamp) -> str:
         lines = []

@@ -46,7 +46,8 @@ class TimelinePlot(Canvas):
     def redraw(self) -> None:
         periods, colours = self.timeline.periods, theme.colours()
         self.item.draw(Panel("Stories", [], ",.0f"), [], log=False, dated=True)
-        self.item.setVisible(bool(len(periods)))
+        # A hidden item would lose its place in the layout.
+        self.item.setOpacity(1 if len(periods) else 0)
         if len(periods):
             # A day's bar stands over its tick.
             self._left, self._right = (

@@ -76,6 +76,9 @@ def test_filters_combine_and_are_cleared_at_a_click(launch, few):
 def test_a_drag_on_the_timeline_narrows_to_a_period_and_a_click_to_one_bar(launch, few):
     driver = launch(few)
     tab = driver.visit("news").stories
+    driver.type(tab.search, "nowhere")
+    driver.window.resize(1300, 700)
+    driver.click(tab.reset)
     surface = tab.timeline.view.viewport()
     QTest.mousePress(surface, Qt.MouseButton.LeftButton, pos=tab.timeline.place_of(2))
     QTest.mouseRelease(surface, Qt.MouseButton.LeftButton, pos=tab.timeline.place_of(1))

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from newsvol.store import imports, listings, rows
 from newsvol.store.project import Project
+from newsvol_desktop import theme
 
 
 def traces(plot):
@@ -95,5 +96,10 @@ def test_a_cell_of_the_coverage_map_leads_to_its_stories_or_its_chart(launch, pr
     assert tab.map.grid.lines.empty
 
 
-def test_without_prices_the_pane_offers_to_import_some(launch, tmp_path):
-    assert launch(Project.create(tmp_path / "empty.newsvol")).visit("prices").load.isVisible()
+def test_without_prices_the_pane_offers_to_import_some_in_either_theme(launch, tmp_path):
+    driver = launch(Project.create(tmp_path / "empty.newsvol"))
+    pane = driver.visit("prices")
+    for look in ("dark", "light"):
+        theme.apply(look)
+        driver.settle()
+        assert pane.load.isVisible()
