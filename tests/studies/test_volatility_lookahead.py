@@ -73,6 +73,11 @@ def test_an_index_is_not_pooled_with_a_stock_that_no_story_has_named_yet():
     assert_no_look_ahead(STUDY, data, chosen, date=np.datetime64("2024-06-03"))
 
 
+def test_a_quiet_spell_before_the_cut_is_no_leak():
+    data = market(stocks=2, news=lambda news: news[~news["time"].between("2024-05-20", "2024-06-10")])
+    assert_no_look_ahead(STUDY, data, settings(models="lhar"), date=np.datetime64("2024-06-03"))
+
+
 @pytest.fixture
 def leaks():
     """Whether the test finds a leak in LHAR, refitted daily."""
@@ -112,3 +117,11 @@ def test_it_catches_an_unpurged_label(leaks, monkeypatch):
 
     monkeypatch.setattr(own_models, "schedule", as_if_labels_ended_at_once)
     assert leaks(horizons=5)
+
+
+@pytest.mark.parametrize("origin", ["open", "previous_close"])
+def test_fitted_topics_reach_the_models_and_see_nothing_ahead(origin):
+    chosen = settings(models="combined", fitted_topics=6, origin=origin, start="2024-09-03")
+    weights = STUDY.run(market(stocks=3), chosen, Progress()).frames()["weights"]
+    assert weights.loc[weights["measure"].str.startswith("Topic 6 ("), "weight"].abs().max() > 0
+    assert_no_look_ahead(STUDY, market(stocks=3), chosen, share=0.1)

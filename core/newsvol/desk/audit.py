@@ -37,9 +37,17 @@ def check_at(
 ) -> Check:
     """Compare `result`, the study's on all the data, with its result on the data as known at the instant."""
     rows = result.tables["forecasts"].frame
-    made = _by_key(rows[study.origins(rows, data, settings) <= instant])
-    again = study.run(as_known_at(data, instant, scramble), settings, progress).frames()
-    remade = _by_key(pd.concat([again["forecasts"], again["pending"]])).reindex(made.index)
+    rows = rows[study.origins(rows, data, settings) <= instant]
+    made, known = _by_key(rows), as_known_at(data, instant, scramble)
+
+    def remake(settings: Settings) -> pd.Series:
+        again = study.run(known, settings, progress).frames()
+        return _by_key(pd.concat([again["forecasts"], again["pending"]])).reindex(made.index)
+
+    remade = remake(settings)
+    if remade.isna().any() and not settings.end:
+        # With no end a study stops at its last story, which a quiet spell can put well before the instant.
+        remade = remake(settings.model_copy(update={"end": rows["date"].max().date()}))
     same = np.isclose(remade, made, rtol=TOLERANCE, atol=TOLERANCE**2)
     return Check(instant, len(made), int((~same).sum()), float((remade - made).abs().max()))
 

@@ -1,5 +1,9 @@
 """The studies, by the name that the command line uses."""
 
-from newsvol.studies import headlines, polarity, topics, vix, volatility
+from importlib import import_module
 
-STUDIES = {package.STUDY.name: package.STUDY for package in (topics, volatility, vix, polarity, headlines)}
+# Looked up by name, so that a study which reads its own stored runs does not import the other studies.
+STUDIES = {
+    name: import_module(f"newsvol.studies.{name}").STUDY
+    for name in ("topics", "volatility", "vix", "polarity", "headlines")
+}

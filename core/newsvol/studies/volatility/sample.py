@@ -128,7 +128,7 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
         stories = prepare_stories(news[known >= begins], clock, word_list, settings.topic_rules, progress)
         if stories.empty:
             continue
-        last = news_ends = min(int(clock.session_of(ends)), len(clock) - 1)
+        last = news_ends = min(int(clock.session_of(np.array(ends))), len(clock) - 1)
         if settings.end:
             last = int(np.searchsorted(clock.dates, np.datetime64(settings.end), side="right")) - 1
         if last > news_ends + MONTH:
