@@ -1,9 +1,14 @@
-"""What a session's stories were about. Rows are in time order, and each is known at its session's close."""
+"""What a session's stories were about, as measures for the VIX and volatility studies."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import entr
+
+from newsvol.features.measures import DAY, Block, Measures, Origin, sum_before, tabulate
+from newsvol.market.sessions import SessionClock
 
 MEANS = (5, 22)
 # The place of the measures that belong to no one topic.
@@ -26,7 +31,7 @@ def mean_shares(
 def topic_measures(
     shares: np.ndarray, sentiment: np.ndarray, row: np.ndarray, rows: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The measures, and the topic of each column or else `FLOW`.
+    """The measures of rows in time order, each known at its close, and each column's topic or else `FLOW`.
 
     For each topic: its mean share, that share less its means over the last 5 and 22 rows, and its tone (the
     mean of share times sentiment). Then the entropy of the mean shares, and the log of the number of stories
@@ -37,6 +42,21 @@ def topic_measures(
     flow = [entr(daily).sum(axis=1), departure(np.log1p(np.bincount(row, minlength=rows)), max(MEANS))]
     owners = np.append(np.tile(np.arange(shares.shape[1]), len(by_topic)), [FLOW] * len(flow))
     return np.column_stack([*by_topic, *flow]), owners
+
+
+def share_measures(
+    stories: pd.DataFrame, shares: np.ndarray, names: Sequence[str], clock: SessionClock, origin: Origin
+) -> Measures:
+    """ln(1 + each topic's summed share of the stories), on the day before and, from the open, overnight."""
+
+    def by_session(counted: np.ndarray) -> np.ndarray:
+        return np.array([np.bincount(stories["session"], own * counted, len(clock)) for own in shares.T])
+
+    sums = {("daily", DAY): sum_before(by_session(np.ones(len(stories))), DAY)}
+    if origin == "open":
+        sums["overnight", 0] = by_session(stories["overnight"].to_numpy())
+    blocks = [Block(*horizon, [("share (log)", np.log1p(summed))]) for horizon, summed in sums.items()]
+    return tabulate("topics", names, len(clock), blocks)
 
 
 def departure(values: np.ndarray, span: int) -> np.ndarray:

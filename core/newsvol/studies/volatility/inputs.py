@@ -18,10 +18,13 @@ from newsvol.features.surprises import (
     macro_measures,
     standard_indicators,
 )
+from newsvol.features.topic_shares import share_measures
+from newsvol.jobs.progress import Progress
 from newsvol.market.exchanges import currency_of
 from newsvol.market.sessions import SessionClock, session_clock
 from newsvol.market.variance import variance_sources
 from newsvol.studies.dataset import Dataset
+from newsvol.studies.volatility.fitted_topics import StoryTopics, fit_story_topics
 from newsvol.studies.volatility.sample import PRICE_KINDS, Sample, Stock
 from newsvol.studies.volatility.settings import VolatilitySettings
 
@@ -46,12 +49,22 @@ class StockNews:
     earnings: pd.DataFrame
     search: pd.DataFrame
     macro: Measures | None
+    topics: StoryTopics | None
 
     def measures(self) -> Measures:
         """The paper's measures, for whatever the project has."""
         return join_measures(
-            [news_measures(self.stories, self.clock, self.channels, self.origin), *self.others()]
+            [
+                news_measures(self.stories, self.clock, self.channels, self.origin),
+                *self.others(),
+                *self.topic_shares(),
+            ]
         )
+
+    def topic_shares(self) -> list[Measures]:
+        if self.topics is None:
+            return []
+        return [share_measures(self.stories, self.topics.shares, self.topics.names, self.clock, self.origin)]
 
     def others(self) -> list[Measures]:
         return [
@@ -70,7 +83,7 @@ class SampleNews:
     by_stock: list[StockNews]
 
     @classmethod
-    def gather(cls, data: Dataset, sample: Sample, settings: VolatilitySettings) -> Self:
+    def gather(cls, data: Dataset, sample: Sample, settings: VolatilitySettings, progress: Progress) -> Self:
         clock, early = sample.clock, sample.early_stories
         surprises, trends = data.rows("surprises"), data.rows("trends")
         channels = choose_channels(early)
@@ -79,6 +92,7 @@ class SampleNews:
         earnings = eps.groupby("ticker").indices
         terms = trends.groupby(trends["term"].str.upper()).indices
         names = data.rows("companies").set_index("ticker")["name"].str.upper()
+        topics = fit_story_topics(data, sample, settings, progress) if settings.fitted_topics else None
 
         def news_of(stock: Stock) -> StockNews:
             spellings = (stock.ticker, names.get(stock.ticker), settings.search_term.upper())
@@ -86,7 +100,14 @@ class SampleNews:
             released = eps.iloc[earnings.get(stock.ticker, [])]
             stories = sample.stories.iloc[stock.stories]
             return StockNews(
-                clock, settings.origin, stories, channels, released, trends.iloc[searched], macro
+                clock,
+                settings.origin,
+                stories,
+                channels,
+                released,
+                trends.iloc[searched],
+                macro,
+                topics and topics.of(stock.stories),
             )
 
         return cls(channels, flow_channels(early), [news_of(stock) for stock in sample.stocks])
@@ -95,7 +116,7 @@ class SampleNews:
 def pooled_measures(task: tuple[StockNews, list[Channel]]) -> Measures:
     """One stock's news measures for the pooled models."""
     news, channels = task
-    parts = [flow_measures(news.stories, news.clock, channels, news.origin)]
+    parts = [flow_measures(news.stories, news.clock, channels, news.origin), *news.topic_shares()]
     for measures in news.others():
         taken = measures.catalogue["name"].str.contains(_POOLED).to_numpy()
         parts.append(Measures(measures.values[:, taken], measures.catalogue[taken]))

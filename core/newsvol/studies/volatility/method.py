@@ -33,7 +33,7 @@ def run(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Resu
 
     parts, fits = [], []
     for sample in samples:
-        news = SampleNews.gather(data, sample, settings)
+        news = SampleNews.gather(data, sample, settings, progress)
         output, its_fits = _fit_stocks(sample, news, models, settings, progress)
         output.extend(_forecast_pooled(data, sample, news, models, settings, progress))
         fits += its_fits
@@ -67,7 +67,9 @@ def describe(data: Dataset, settings: VolatilitySettings, progress: Progress) ->
     samples = select(data, settings, progress).samples
     fits = []
     for sample in samples:
-        fits += _fit_stocks(sample, SampleNews.gather(data, sample, settings), [], settings, progress)[1]
+        fits += _fit_stocks(
+            sample, SampleNews.gather(data, sample, settings, progress), [], settings, progress
+        )[1]
     return as_tables(in_sample.fit_frames(fits) | in_sample.news_frames(samples, settings))
 
 

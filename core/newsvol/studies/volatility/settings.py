@@ -155,6 +155,16 @@ class VolatilitySettings(Settings):
             suggest="trends",
         ),
     ] = ""
+    fitted_topics: Annotated[
+        int,
+        Setting(
+            "Fitted topics",
+            "Fit this many topics to the headlines from before the first forecast, and add their shares to the "
+            "news measures. 0 fits none.",
+            advanced=True,
+        ),
+        Field(ge=0, le=100),
+    ] = 0
     topic_rules: Annotated[
         dict[str, str],
         Setting(
@@ -165,6 +175,13 @@ class VolatilitySettings(Settings):
         ),
         Field(default_factory=_default_topic_rules),
     ]
+
+    @field_validator("fitted_topics")
+    @classmethod
+    def _topics_are_several(cls, topics: int) -> int:
+        if topics == 1:
+            raise ValueError("fit two or more, or 0 for none")
+        return topics
 
     @field_validator("min_window")
     @classmethod
