@@ -73,6 +73,8 @@ def test_an_explanation_is_of_the_forecast_that_was_made():
     best = review.screen(COMING_QUARTER, "trend", "logit_prices").frame.iloc[0]
     explained = review.explain(best["ticker"], COMING_QUARTER, "trend", "logit_prices", Progress())
     assert expit(explained.exact["weight"].sum()) == pytest.approx(best["forecast"])
+    assert not review.caution("trend", "logit_prices")
+    assert "may be noise" in review.caution("trend", "prices_only")
     assert {"backlog", "bookings"} <= set(explained.lime["word"])
     assert len(explained.headlines) == best["stories"]
     assert explained.headlines["time"].between("2024-09-30 20:00Z", "2024-12-31 21:00Z").all()

@@ -68,7 +68,8 @@ class ExplanationView(QWidget):
             unit, format = f"Parts of the log odds, which sum to {exact['weight'].sum():+.2f}", "+.3f"
         else:
             self._words, others = lime[lime["weight"] != 0], []
-            unit, format = f"Change in the chance; R² {self._explained.rsquared:.2f}", "+.2%"
+            unit = f"Change in the chance; R² {self._explained.rsquared:.2f}"
+            format = "+.2%" if lime["weight"].abs().max() > 0.001 else "+.4%"
         bars = [Bar(line.word, line.weight) for line in self._words.itertuples()] + others
         self.bars.draw(self._title, bars, unit if bars else "No word moved this forecast.", format)
         self._only = ""

@@ -32,7 +32,7 @@ class ScreenTab(Tab):
         self._ticker, self._slow = "", False
         left = column(row(self.period, self.model, None), self.table, margins=(0, 0, 12, 0), grow=self.table)
         sides = split(frame(left), self.explanation, (440, 500))
-        self.setLayout(column(self.message, sides, margins=MARGINS, grow=sides))
+        self.setLayout(column(self.caution, self.message, sides, margins=MARGINS, grow=sides))
         for choice in (self.period, self.model):
             choice.activated.connect(self._load_screen)
         self.table.row_clicked.connect(lambda line: self._explain(line["ticker"]))
@@ -51,6 +51,7 @@ class ScreenTab(Tab):
 
     def _load_screen(self) -> None:
         self._drop_job()
+        self.caution.say(self.review.caution(self.target, self.model.value()), "warning")
         self.table.setEnabled(False)
         self.explanation.say("")
         self.ask("screen", partial(self.review.screen, *self._question()), self._show_screen)

@@ -22,7 +22,7 @@ class Tab(QWidget):
         super().__init__()
         self.workspace, self.review = workspace, review
         self.target = ""
-        self.message = Message()
+        self.message, self.caution = Message(), Message()
 
     def load(self) -> None:
         """Draw what the review says of `target`."""

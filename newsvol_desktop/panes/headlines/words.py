@@ -32,12 +32,12 @@ class WordsTab(Tab):
         self._body = split(
             scrolled(column(self.bars, None, margins=(0, 0, 12, 0))),
             frame(column(self.table, margins=(12, 0, 0, 0))),
-            (470, 460),
+            (440, 500),
         )
-        self._body.setStretchFactor(1, 1)
+        self._body.setStretchFactor(0, 1)
         choices = frame(row(self.model, self.ranking, None))
         choices.setHidden(not review.text_models)
-        layout = column(choices, self.message, self._body, margins=MARGINS, grow=self._body)
+        layout = column(self.caution, choices, self.message, self._body, margins=MARGINS, grow=self._body)
         layout.addWidget(self.empty, 1)
         self.setLayout(layout)
         for choice in (self.model, self.ranking):
@@ -48,6 +48,7 @@ class WordsTab(Tab):
 
     def load(self) -> None:
         table, settings = self.review.words(*self._question()), self.review.settings
+        self.caution.say(self.review.caution(*self._question()), "warning")
         self._body.setHidden(table is None)
         self.empty.setHidden(table is not None)
         self.start.setHidden(not self.review.text_models or self._question() in self._jobs)

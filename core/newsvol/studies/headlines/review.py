@@ -62,6 +62,13 @@ class Review:
         measure = "volatility for its beta" if self.settings.adjust_for_beta else "volatility"
         return f"Chance of low {measure}, among the stocks that {'rose' if target == 'growth_volatility' else 'fell'}"
 
+    def caution(self, target: str, model: str) -> str:
+        """A warning, unless the interval of the model's Brier skill lies above zero."""
+        scores = self._rows("accuracy", target=target, model=model)
+        if scores.empty or scores["brier_skill_lower"].item() > 0:
+            return ""
+        return "This model has not clearly beaten the null classifier on this target, so its rankings may be noise."
+
     def publishers(self) -> pd.Series:
         return self._frames["publishers"].set_index("source")["stories"]
 
@@ -175,14 +182,18 @@ class Review:
         return _as_news(self._rows("headlines", **wanted))
 
     def stories_with(self, word: str, target: str, model: str) -> pd.DataFrame:
-        """The headlines that use a word, in the documents whose explanation it entered."""
+        """The headlines that use a word, in the documents whose explanation it entered; the strongest first."""
         influences = self._words[target, model]["influences"]
         influences = influences[influences["word"] == word]
-        rows = self._frames["headlines"].merge(influences, on=KEYS)
+        rows = (
+            self._frames["headlines"]
+            .merge(influences, on=KEYS)
+            .sort_values("influence", key=np.abs, kind="stable")
+        )
         terms = split_terms(rows["headline"], companies=self._frames["companies"], stem=self.settings.stem)
         uses = terms.counts()[:, terms.vocabulary == influences["term"].iloc[0]].getnnz(axis=1) > 0
         remarks = [
-            f"{influence:+.1%} on {ticker} for {period_name(date, self.settings)}"
+            f"{influence:+.2%} on {ticker} for {period_name(date, self.settings)}"
             for date, ticker, influence in rows.loc[uses, [*KEYS, "influence"]].to_numpy()
         ]
         return _as_news(rows[uses]).assign(remark=remarks[::-1])

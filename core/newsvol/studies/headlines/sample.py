@@ -220,7 +220,7 @@ def _label(documents: pd.DataFrame, settings: HeadlinesSettings) -> pd.DataFrame
 def _partial_period(
     news: pd.DataFrame, clock: SessionClock, bounds: np.ndarray, settings: HeadlinesSettings
 ) -> list[str]:
-    last = min(clock.session_of(clock.known_at(news).max()), len(clock) - 1)
+    last = min(int(clock.session_of(clock.known_at(news)).max()), len(clock) - 1)
     if last + 1 in bounds or last in bounds:
         return []
     day = np.datetime_as_string(clock.dates[last], "D")

@@ -66,8 +66,8 @@ _COLUMNS |= {
     "statistic": Column("Diebold-Mariano", ".2f"),
     "p_value": Column("p", P_VALUE),
     "influence": Column("Influence", "+.2%"),
-    "mean_influence": Column("Mean influence", "+.2%"),
-    "summed_influence": Column("Summed influence", "+.3f"),
+    "mean_influence": Column("Mean", "+.2%"),
+    "summed_influence": Column("Sum", "+.3f"),
     "beat": Column("Beat the market", ".0f"),
     "calm": Column("Among the calmest", ".0f"),
 }
