@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from newsvol.features.topic_shares import FLOW, topic_measures
+from newsvol.features.topic_shares import FLOW, share_measures, topic_measures
 from newsvol.features.vix import VixHistory
+from newsvol.market.sessions import session_clock
 
 
 def test_topic_measures_match_a_plain_loop():
@@ -35,3 +37,13 @@ def test_vix_measures_end_with_the_origin_and_the_change_begins_there():
     assert vix.price_measures(friday, 1)[0, [1, -2, -1]].tolist() == [74**2 - 73**2, 4, 3]
     assert vix.change(friday, 5) == 79**2 - 74**2
     assert np.isnan(vix.change(friday, 22))
+
+
+def test_a_story_reaches_the_volatility_measures_overnight_and_then_on_the_next_day():
+    clock = session_clock().between(np.datetime64("2024-01-02"), np.datetime64("2024-01-04"))
+    stories, shares = pd.DataFrame({"session": [1, 1], "overnight": [True, False]}), np.array([[0.5], [0.25]])
+    at_open, before = (
+        share_measures(stories, shares, ["Oil"], clock, at) for at in ("open", "previous_close")
+    )
+    assert np.expm1(at_open.values.T) == pytest.approx(np.array([[0, 0, 0.75], [0, 0.5, 0]]))
+    assert before.catalogue["name"].tolist() == ["Oil, daily: share (log)"]

@@ -119,9 +119,8 @@ def test_it_catches_an_unpurged_label(leaks, monkeypatch):
     assert leaks(horizons=5)
 
 
-@pytest.mark.parametrize("origin", ["open", "previous_close"])
-def test_fitted_topics_reach_the_models_and_see_nothing_ahead(origin):
-    chosen = settings(models="combined", fitted_topics=6, origin=origin, start="2024-09-03")
+def test_fitted_topics_reach_the_models_and_see_nothing_ahead():
+    chosen = settings(models="combined", fitted_topics=6, start="2024-09-03")
     weights = STUDY.run(market(stocks=3), chosen, Progress()).frames()["weights"]
     assert weights.loc[weights["measure"].str.startswith("Topic 6 ("), "weight"].abs().max() > 0
     assert_no_look_ahead(STUDY, market(stocks=3), chosen, share=0.1)

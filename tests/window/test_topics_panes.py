@@ -97,3 +97,6 @@ def test_saved_runs_lead_to_their_stories_and_share_their_names(launch, project,
         driver.click_tab(forecasts.tabs, title)
     assert len(forecasts.pages["Direction"].roc.lines) == 3
     assert "always_short" in forecasts.pages["Trading"].tables.views["trading"].table.frame["model"].array
+    driver.click_tab(forecasts.tabs, "Funnel")
+    driver.click_row(forecasts.tables.views["topics"], 1)
+    assert asked[-1]["topic"].str.startswith(forecasts.names.of[1]).all()

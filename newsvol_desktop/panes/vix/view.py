@@ -1,5 +1,9 @@
 """A VIX run. Each tab is built when first shown, and follows the target and model chosen above it."""
 
+from functools import partial
+
+import pandas as pd
+
 from newsvol.studies.runs import Run
 from newsvol.studies.vix.review import Review
 from newsvol_desktop.panes.result import ResultView
@@ -36,12 +40,23 @@ class VixView(ResultView):
         for choice, name in ((self.target, "Target"), (self.model, "Model")):
             choice.setAccessibleName(name)
         self._choices = frame(row(self.target, self.model, None))
-        self._tables = TableStack(workspace)
-        self.account.addWidget(self._tables)
+        self.tables = TableStack(workspace)
+        self.account.addWidget(self.tables)
+        self.tables.row_clicked.connect(self._show_row)
         self.target.activated.connect(self._retarget)
         for signal in (self.model.activated, self.tabs.currentChanged, self.names.changed):
             signal.connect(self._show_tab)
         self.tabs.setCurrentIndex(0)
+
+    def _show_row(self, line: pd.Series) -> None:
+        review = self._subject.review
+        if "topic" in line:
+            title, subtitle = line["name"], "Representative stories"
+            find = partial(review.examples, line["topic"])
+        else:
+            title, subtitle = f"{line['date']:%a %d %b %Y}", "All that was new at this close"
+            find = partial(review.stories_on, line["date"])
+        self.names.show_stories(title, subtitle, find, self._subject.word_list)
 
     def _retarget(self) -> None:
         self.model.set_options(self._subject.review.models(self.target.value()))
@@ -51,7 +66,7 @@ class VixView(ResultView):
         title = self.tabs.tabText(self.tabs.currentIndex())
         if title not in self._kinds:
             tables = self.run.result.tables
-            self._tables.set_tables(
+            self.tables.set_tables(
                 {name: self.names.put_in(tables[name]) for name in ("topics", "fits", "pending")}
             )
             return

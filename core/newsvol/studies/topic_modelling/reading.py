@@ -46,16 +46,16 @@ def read_stories(
     funnel = Funnel("stories", len(news))
     if settings.source:
         news = news[_from_sources(news, settings.source)]
-        funnel.keep("From the sources", len(news), "come from other sources")
+        funnel.keep("From the sources", len(news), "from other sources")
     if settings.tickers:
         news = news.iloc[_on_tickers(news, settings.tickers)]
-        funnel.keep("On the tickers", len(news), "name none of the tickers")
+        funnel.keep("On the tickers", len(news), "on none of the tickers")
     placed = place_on_clock(news, clock)
     days = pd.Series(clock.dates.take(placed["session"], mode="clip"), placed.index)
     placed = placed[
         placed["inside"] & days.between(pd.Timestamp(start or "1900"), pd.Timestamp(end or "2200"))
     ]
-    funnel.keep("In the period", len(placed), "are outside the dates or the exchange's calendar")
+    funnel.keep("In the period", len(placed), "outside the dates or the exchange's calendar")
     if placed.empty:
         raise NewsVolError("No story is left to read. Widen the dates or the filters.")
     placed = placed.sort_values("known", kind="stable")

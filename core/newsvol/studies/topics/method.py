@@ -75,7 +75,7 @@ def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
     overview["with_vix"] = _correlations(fit.daily, frames["sessions"]["vix"].to_numpy())
 
     used = int(np.count_nonzero(corpus.lengths))
-    reading.funnel.keep("Used", used, "have no word in the vocabulary")
+    reading.funnel.keep("Used", used, "no word in the vocabulary")
     notes.append(
         "These topics were fitted to the whole period, so they describe it and test nothing. "
         "The VIX study fits its own to the past alone."
@@ -158,8 +158,8 @@ def _summarise(overview: pd.DataFrame, fit: _Fit, used: int, dates: np.ndarray) 
         int((overview["stability"] >= SAME_TOPIC).sum()),
     )
     verdict = (
-        f"Of {len(overview)} topics in {used:,} stories, {coherent} have words that go together more than by "
-        f"chance, and {stable} came back with another seed."
+        f"Of {len(overview)} topics in {used:,} stories, {coherent} held together better than chance, "
+        f"and {stable} came back with another seed."
     )
     first, last = np.datetime_as_string(dates[[0, -1]], "D")
     return verdict, [

@@ -32,7 +32,7 @@ def run(data: Dataset, settings: VixSettings, progress: Progress) -> Result:
     reading = read_stories(data, settings, session_clock(), None, settings.end, progress)
 
     priced = np.flatnonzero(np.isfinite(vix.log_vix[reading.sessions]))
-    reading.funnel.keep("On a session with VIX", len(priced), "belong to a session with no close of VIX")
+    reading.funnel.keep("On a session with VIX", len(priced), "their session has no close of VIX")
     origins, row = np.unique(reading.sessions[priced], return_inverse=True)
     splits = _schedule(origins, vix, settings)
     sentiment = score_stories(reading.stories, word_list, progress)["sentiment"].to_numpy()
@@ -60,10 +60,8 @@ def run(data: Dataset, settings: VixSettings, progress: Progress) -> Result:
         frames |= trading.trade(frames["forecasts"], traded, settings)
     verdict, helped, figures = judge(frames)
 
-    reading.funnel.keep("After the warm-up", len(frames["stories"]), "served for training at most")
-    reading.funnel.keep(
-        "Used", (frames["stories"]["topic"] > 0).sum(), "have no word in their fit's vocabulary"
-    )
+    reading.funnel.keep("After the warm-up", len(frames["stories"]), "before the first forecast")
+    reading.funnel.keep("Used", (frames["stories"]["topic"] > 0).sum(), "no word in their fit's vocabulary")
     sessions = _sessions_funnel(origins, tested, vix, frames["forecasts"])
     notes = [word_list_note(word_list), *_notes(reading, vix, tested, settings)]
     return Result(
@@ -162,10 +160,10 @@ def _sessions_funnel(
 ) -> Funnel:
     span = vix.log_vix[origins[0] : origins[-1] + 1]
     funnel = Funnel("sessions", len(span), "From the first story to the last")
-    funnel.keep("With VIX", np.isfinite(span).sum(), "have no close of VIX")
-    funnel.keep("With a story", len(origins), "have no story")
-    funnel.keep("Forecast", len(tested), "are in the warm-up, or before the first date or the end of tuning")
-    funnel.keep("Scored", forecasts["date"].nunique(), "have no close of VIX at any horizon yet")
+    funnel.keep("With VIX", np.isfinite(span).sum(), "no close of VIX")
+    funnel.keep("With a story", len(origins), "no story")
+    funnel.keep("Forecast", len(tested), "in the warm-up, or before the first date or the end of tuning")
+    funnel.keep("Scored", forecasts["date"].nunique(), "no close of VIX at any horizon yet")
     return funnel
 
 

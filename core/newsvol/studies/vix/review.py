@@ -9,7 +9,7 @@ from newsvol.studies.topic_modelling.stories import on_topic
 from newsvol.studies.vix import scores
 from newsvol.studies.vix.settings import MODELS, TARGETS, TWINS
 
-STRONGEST_SESSIONS = 10
+STRONGEST_SESSIONS, EXAMPLES = 10, 50
 
 
 class Review:
@@ -58,6 +58,9 @@ class Review:
         stories = self._frames["stories"]
         stories = stories[stories["session"] == day]
         return on_topic(stories, topic) if topic else stories[::-1]
+
+    def examples(self, topic: int) -> pd.DataFrame:
+        return on_topic(self._frames["stories"], topic).drop_duplicates("headline").head(EXAMPLES)
 
     def stories_behind(self, target: str, model: str, topic: int) -> pd.DataFrame:
         """The topic's stories on the sessions whose forecasts it moved most."""
