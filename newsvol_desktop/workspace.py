@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from newsvol.store.project import Project
     from newsvol.store.runs import RunRecord
+    from newsvol.text.wordlists import WordList
 
 PROJECT_SUFFIX = ".newsvol"
 _NAMED_KINDS = ("prices", "bars", "realized", "series", "trends", "wordlist")
@@ -43,13 +44,14 @@ class StoryQuery:
     """Stories to show. `find` gives rows of news and is called off the GUI thread.
 
     A column `remark`, if there is one, is shown beside the time. Words are marked from the project's
-    `word_list`, or from the one that a study would use by default.
+    `word_list`, or from the one that a study would use by default, unless the query brings its own `words`.
     """
 
     title: str
     subtitle: str
     find: Callable[[], "pd.DataFrame"]
     word_list: str = ""
+    words: "WordList | None" = None
 
 
 class Workspace(QObject):

@@ -195,6 +195,7 @@ class ChoicesEntry(NamesEntry):
         words = [self.options[option] for option in self._chosen]
         text = ", ".join(words)
         self.setText(text if len(text) < 32 or len(words) == 1 else f"{words[0]} and {len(words) - 1} more")
+        self.setCursorPosition(0)
 
     def event(self, event: Any) -> bool:
         keyed = event.type() == QEvent.Type.KeyPress and event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Down)

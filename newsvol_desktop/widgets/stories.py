@@ -117,7 +117,7 @@ def _read(project: "Project", query: StoryQuery) -> tuple["pd.DataFrame", "WordL
 
     data, news = Dataset.from_project(project), query.find()
     local = news.assign(time=news["time"].dt.tz_convert(data.main_clock().zone))
-    return local, choose_word_list(data, query.word_list)
+    return local, query.words or choose_word_list(data, query.word_list)
 
 
 def _as_markup(news: "pd.DataFrame", words: "WordList", length: int) -> str:

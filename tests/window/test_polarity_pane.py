@@ -44,6 +44,7 @@ def test_a_word_is_found_read_in_context_and_excluded(driver):
     term = words.word.term
     assert "warn" in stories(driver).lower()
     assert "day 0" in stories(driver)
+    assert "from the list 'Combined'" in stories(driver)
     assert words.plot.panels[0].traces[0].values.iloc[-1] == words.negative.table.frame["weight"].iloc[0]
 
     driver.click(words.exclude)

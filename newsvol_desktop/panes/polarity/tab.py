@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from newsvol.studies.polarity.review import Review
 from newsvol.studies.runs import Run
-from newsvol.text.wordlists import builtin_word_list
+from newsvol.text.wordlists import WordList, builtin_word_list
 from newsvol_desktop.background import Answer
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.workspace import StoryQuery, Workspace
@@ -41,9 +41,11 @@ class Tab(QWidget):
     def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
         self.workspace.read(self, work, done, self.message.show_error, key)
 
-    def show_stories(self, title: str, mentions: Callable[[], pd.DataFrame], model: str = "") -> None:
+    def show_stories(
+        self, title: str, mentions: Callable[[], pd.DataFrame], model: str = "", words: WordList | None = None
+    ) -> None:
         review, model = self.review, model or self.model
         listed = review.word_list if review.word_list != builtin_word_list().name else "builtin"
         self.workspace.show_stories(
-            StoryQuery(title, RETURNS, lambda: review.stories(mentions(), model), listed)
+            StoryQuery(title, RETURNS, lambda: review.stories(mentions(), model), listed, words)
         )

@@ -105,7 +105,7 @@ class WordsTab(Tab):
 
         def show(word: WordHistory) -> None:
             self._draw(word)
-            self.show_stories(f"'{word.word}' in context", lambda: word.mentions)
+            self.show_stories(f"'{word.word}' in context", lambda: word.mentions, words=word.marking)
 
         self.ask("word", partial(self.review.history, self.model, str(line.name)), show)
 
@@ -123,7 +123,9 @@ class WordsTab(Tab):
     def _show_until(self, day: pd.Timestamp) -> None:
         if word := self.word:
             self.show_stories(
-                f"'{word.word}' up to {day:%d %b %Y}", lambda: word.mentions[word.mentions["date"] <= day]
+                f"'{word.word}' up to {day:%d %b %Y}",
+                lambda: word.mentions[word.mentions["date"] <= day],
+                words=word.marking,
             )
 
     def _exclude(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from newsvol.studies.result import Result, Table
 from newsvol.studies.word_lists import BUILTIN, choose_word_list
 from newsvol.text.sentiment import marked_words
 from newsvol.text.terms import term_spans
-from newsvol.text.wordlists import builtin_word_list
+from newsvol.text.wordlists import WordList, builtin_word_list
 
 LIST_COLUMNS = ["word", "weight", "stories", "stability"]
 MOST_REMARKS = 4
@@ -34,6 +34,7 @@ class WordHistory:
 
     term: str
     word: str
+    marking: WordList
     weights: pd.Series
     mentions: pd.DataFrame
     day_0: float
@@ -92,7 +93,17 @@ class Review:
         weights[max(self.learned_to, weights.index[-1] + pd.Timedelta(days=1))] = line.weight
         mentions = self.holding(term)
         moves = mentions[["day_0", "traded"]].mul(mentions["deviation"], axis=0).mean()
-        return WordHistory(term, line.word, weights, mentions, moves["day_0"], moves["traded"])
+        return WordHistory(
+            term, line.word, self._marking(model, term), weights, mentions, moves["day_0"], moves["traded"]
+        )
+
+    def _marking(self, model: str, term: str) -> WordList:
+        """The term in all its spellings, on the side of its weight, for marking in its stories."""
+        lexicon = self._of_model("lexicon", model).set_index("term")
+        spellings = [lexicon["spellings"].get(part, part).split("|") for part in term.split()]
+        written = frozenset({*map(" ".join, product(*spellings)), lexicon.at[term, "word"]})
+        sides = (written, frozenset[str]())
+        return WordList(MODEL_NAMES[model], *(sides if lexicon.at[term, "weight"] > 0 else sides[::-1]))
 
     def holding(self, term: str) -> pd.DataFrame:
         """The mentions whose story has the term: the latest first, and last those whose label is not known."""
