@@ -3,12 +3,12 @@
 import gc
 import signal
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import cast
 
+# pyqtgraph makes Qt objects as it loads, so it must load here, on the GUI thread.
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -47,18 +47,7 @@ def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     window = Window(Workspace(preferences, workers))
     window.show()
     if application.property("collector") is None:
-        window.workspace.read(application, _import_collector, partial(_start_collector, application))
+        application.setProperty("collector", GarbageCollector(COLLECT_EVERY_SECONDS))
+        # Once loaded, the libraries' own objects are most of what a full collection would have to visit.
+        window.workspace.read(application, lambda: None, lambda _: gc.freeze())
     return window
-
-
-def _import_collector() -> Callable[[float], object]:
-    """It brings all of pyqtgraph with it, which the first paint need not wait for."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
-    return GarbageCollector
-
-
-def _start_collector(application: QApplication, collector: Callable[[float], object]) -> None:
-    application.setProperty("collector", collector(COLLECT_EVERY_SECONDS))
-    # The libraries' own objects are most of what a full collection would have to visit.
-    gc.freeze()

@@ -29,8 +29,6 @@ def describe(error: BaseException) -> str:
 
 
 def _import_engine() -> None:
-    import pyqtgraph  # noqa: F401
-
     import newsvol.studies.runs  # noqa: F401
     from newsvol.studies.settings import Settings
 

@@ -44,6 +44,12 @@ class BarLabel(StrEnum):
 class DateOrder(StrEnum):
     DMY = "dmy"
     MDY = "mdy"
+    YMD = "ymd"
+
+
+class Decimal(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
 
 
 @app.command()
@@ -72,8 +78,9 @@ def import_(
     timezone: Annotated[str | None, typer.Option(help="The zone of clock times, such as Asia/Tokyo.")] = None,
     bar_label: Annotated[BarLabel | None, typer.Option(help="What a bar's stamp marks.")] = None,
     date_order: Annotated[
-        DateOrder | None, typer.Option(case_sensitive=False, help="Day or month first.")
+        DateOrder | None, typer.Option(case_sensitive=False, help="Day, month or year first.")
     ] = None,
+    decimal: Annotated[Decimal | None, typer.Option(help="The decimal mark of numbers.")] = None,
     units: Annotated[str | None, typer.Option(help="The units of realized measures or factors.")] = None,
     exchange: Annotated[str | None, typer.Option(help="The exchange, such as XNYS or XTKS.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The text encoding, such as shift_jis.")] = None,
@@ -96,6 +103,7 @@ def import_(
             timezone=timezone,
             bar_label=bar_label.value if bar_label else None,
             date_order=date_order.value if date_order else None,
+            decimal=decimal.value if decimal else None,
             units=units,
             exchange=exchange,
             encoding=encoding,

@@ -21,6 +21,7 @@ CRASH_UNDER_WAY = np.log(1.25)
 WIDE_RANGE = 0.25
 HEAVY_TRADING = 10.0
 STALE_WINDOW = 60
+ORDINARY_GAP = 0.05
 
 
 def with_reference_close(prices: pd.DataFrame) -> pd.DataFrame:
@@ -56,12 +57,16 @@ def log_returns(prices: pd.DataFrame) -> np.ndarray:
 
 
 def opening_gaps(prices: pd.DataFrame) -> np.ndarray:
-    """100 ln(open / reference) for one ticker's rows, known at each open.
+    """100 ln(open / previous close) for one ticker's rows, known at each open.
 
+    A file shows a day's adjustment only through that day's close, so an ordinary gap runs from the previous
+    close as quoted. Past 5%, where a split or spin-off may lie behind it, it runs from `reference`.
     NaN where the open is stale, or is not adjusted and looks like a split.
     """
-    masked = _has_stale_open(prices) | _opens_like_split(prices)
-    return np.where(masked, np.nan, 100 * log_ratio(prices, "open", "reference"))
+    quoted = np.log(positive(prices, "open") / lagged(positive(prices, "close")))
+    ordinary = np.abs(quoted) <= ORDINARY_GAP
+    masked = _has_stale_open(prices) | (~ordinary & _opens_like_split(prices))
+    return np.where(masked, np.nan, 100 * np.where(ordinary, quoted, log_ratio(prices, "open", "reference")))
 
 
 def suspected_splits(prices: pd.DataFrame) -> pd.DataFrame:

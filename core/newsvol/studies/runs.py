@@ -59,12 +59,12 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
         summary=result.summary(),
         frames=result.frames(),
     )
-    return Run(record, result)
+    return Run(record, study.relabel(project, result))
 
 
 def load_run(project: Project, run: int) -> Run:
     record, frames = runs.load(project, run)
-    return Run(record, Result.restore(record.summary, frames))
+    return Run(record, STUDIES[record.study].relabel(project, Result.restore(record.summary, frames)))
 
 
 def data_of(project: Project, run: Run) -> Dataset:

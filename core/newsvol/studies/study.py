@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+    from newsvol.store.project import Project
     from newsvol.studies.dataset import Dataset
     from newsvol.studies.result import Result
 
@@ -43,7 +44,8 @@ class Need:
 @dataclass(frozen=True)
 class Study:
     """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at
-    which each row of its `forecasts` was made.
+    which each row of its `forecasts` was made. `relabel(project, result)` puts in the names that the analyst
+    has given to what the study found.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Study:
     needs: tuple[Need, ...]
     run: Callable[["Dataset", Any, Progress], "Result"]
     origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"] = no_origins
+    relabel: Callable[["Project", "Result"], "Result"] = lambda _, result: result
 
     @property
     def kinds(self) -> list[str]:

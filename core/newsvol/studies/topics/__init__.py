@@ -13,5 +13,6 @@ STUDY = Study(
         Need("VIX", ("series",), required=False),
         Need("Company names", ("companies",), required=False),
     ),
+    relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
     run=deferred(f"{__name__}.method", "run"),
 )

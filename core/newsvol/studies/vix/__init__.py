@@ -16,6 +16,7 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
         Need("Word list", ("wordlist",), required=False),
     ),
+    relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
 )

@@ -5,7 +5,7 @@ Every choice here that can move a forecast rests on what was known before that f
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -236,26 +236,21 @@ def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
             raise NewsVolError(
                 f"{candidate.ticker}: {reason} Correct its exchange, or leave it out of the run."
             )
-    # A day's adjustment can be read only from its close, so the gap is taken from the last close as it was quoted.
-    as_quoted = prices.assign(reference=prices["close"].shift(), adjusted=False)
-    sources, quoted = (
-        variance_sources(
-            rows,
-            bars,
-            realized,
-            candidate.clock,
-            estimator=settings.range_estimator,
-            jump_level=settings.jump_level,
-        )
-        for rows in (prices, as_quoted)
+    sources = variance_sources(
+        prices,
+        bars,
+        realized,
+        candidate.clock,
+        estimator=settings.range_estimator,
+        jump_level=settings.jump_level,
     )
     usable = []
-    for name, daily, at_open in zip(list(SOURCES)[1:], sources, quoted, strict=True):
+    for name, daily in zip(list(SOURCES)[1:], sources, strict=True):
         rows = np.flatnonzero(np.isfinite(mean_before(daily.variance, MONTH)))
         # The session after the last is forecast too, and its outcome is left open.
         rows = rows[(rows >= candidate.news_begins) & (rows <= candidate.last + 1)]
         if len(rows) and settings.variance in ("best", name):
-            usable.append((replace(daily, gap=at_open.gap), rows))
+            usable.append((daily, rows))
     if not usable:
         return None
     # The choice is made when the first forecast could be, or on the first session of a ticker that lists later.
