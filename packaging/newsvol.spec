@@ -1,4 +1,4 @@
-# PyInstaller's recipe for the frozen app; `python packaging/freeze.py` runs it.
+# The recipe for the frozen app: `pyinstaller packaging/newsvol.spec` builds dist/newsvol.
 from pathlib import Path
 
 from PyInstaller.utils.hooks import (
@@ -16,15 +16,17 @@ analysis = Analysis(
     hiddenimports=[
         *(name for package in ("newsvol", "newsvol_desktop") for name in collect_submodules(package)),
         *collect_submodules("chardet"),
+        *collect_submodules("jaxlib"),
+        "sudachidict_small",
         "python_calamine",
         "xlsxwriter",
     ],
-    binaries=collect_dynamic_libs("xgboost"),
+    binaries=[*collect_dynamic_libs("xgboost"), *collect_dynamic_libs("jaxlib")],
     datas=[
         *copy_metadata("newsvol", recursive=True),
         *(
             found
-            for package in ("newsvol_resources", "xgboost", "chardet", "sudachipy", "sudachidict_small")
+            for package in ("newsvol_resources", "xgboost", "chardet", "gensim", "sudachipy", "sudachidict_small")
             for found in collect_data_files(package)
         ),
     ],
