@@ -1,18 +1,34 @@
-"""Each file in `cases` against the right answer beside it, through an import and the project's read-back."""
+"""Each file in `cases` against the right answer beside it, through `newsvol import` and `export`."""
 
 import json
+import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
-from newsvol.errors import SettingError
-from newsvol.importing import ImportOptions, import_files, preview
-from newsvol.store import rows as stored
+from newsvol.importing import ImportOptions, preview
+from newsvol.store import imports
 from newsvol.store.project import Project
+from newsvol_desktop.entry import main
 
 CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.name.removesuffix(".expected.json") for path in CASES.glob("*.expected.json"))
+
+
+@pytest.fixture
+def newsvol(monkeypatch, capsys):
+    """Runs the command and gives its output; a failure raises SystemExit with the message."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["newsvol", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        return capsys.readouterr().out
+
+    return call
 
 
 def answer(name):
@@ -21,11 +37,9 @@ def answer(name):
 
 def comparable(field, value):
     if field == "tickers":
-        return " ".join(value) if isinstance(value, list) else value
-    if pd.isna(value):
+        return value
+    if value is None:
         return None
-    if isinstance(value, pd.Timestamp):
-        return value.strftime("%Y-%m-%dT%H:%M:%SZ" if value.tz else "%Y-%m-%d")
     return " ".join(value.split()) if isinstance(value, str) else float(value)
 
 
@@ -38,18 +52,20 @@ def in_order(records, fields):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if "rows" in answer(name)])
-def test_a_case_gives_its_rows_and_nothing_more_when_repeated(name, tmp_path):
+def test_a_case_gives_its_rows_and_nothing_more_when_repeated(name, newsvol, tmp_path):
     case = answer(name)
-    project = Project.create(tmp_path / "case.newsvol")
-    options = ImportOptions(kind=case["kind"], **case["options"])
+    project = tmp_path / "case.newsvol"
+    options = [f"--{option.replace('_', '-')}={value}" for option, value in case["options"].items()]
+    command = ["import", project, case["kind"], CASES / name, *options]
 
-    import_files(project, [CASES / name], options)
+    newsvol(*command)
 
     fields = list(case["rows"][0])
-    found = stored.read(project, case["kind"]).to_dict("records")
+    found = json.loads(newsvol("export", project, case["kind"], "--json"))
     expected = in_order(case["rows"], fields)
     assert in_order(found, fields) == [list(map(near, row)) for row in expected]
-    again = import_files(project, [CASES / name], options)
+    newsvol(*command)
+    again, _ = imports.history(Project.open(project))
     assert (again.added, again.updated) == (0, 0)
 
 
@@ -74,9 +90,8 @@ def test_a_case_asks_for_each_option_that_it_needs(name, option):
     assert preview(CASES / name, ImportOptions(kind=case["kind"], **others)).question.field == option
 
 
-def test_dates_that_read_both_ways_are_refused_and_nothing_is_stored(tmp_path):
+def test_dates_that_read_both_ways_are_refused_and_nothing_is_stored(newsvol, tmp_path):
     project = Project.create(tmp_path / "case.newsvol")
-    with pytest.raises(SettingError, match=r"'02/05/2024' \(line 2 .*day-first or month-first") as refusal:
-        import_files(project, [CASES / "25-day-or-month.csv"], ImportOptions(kind="news"))
-    assert refusal.value.field == "date_order"
-    assert stored.read(project, "news").empty
+    with pytest.raises(SystemExit, match=r"'02/05/2024' \(line 2 .*day-first or month-first.*--date-order"):
+        newsvol("import", project.path, "news", CASES / "25-day-or-month.csv")
+    assert json.loads(newsvol("export", project.path, "news", "--json")) == []

@@ -151,6 +151,35 @@ def test_a_name_that_is_not_plainly_a_ticker_is_not_taken_for_one(read, name):
     assert question.value.field == "ticker"
 
 
+@pytest.mark.parametrize("name", ["my {} index.csv", "big_{}_index.csv", "Some {} fund.csv"])
+def test_the_first_word_of_a_phrase_is_no_ticker(write, name):
+    files = [
+        write(f"date,close\n2024-03-{day},{day}\n", name.format(which))
+        for which, day in (("first", 14), ("second", 15))
+    ]
+    with pytest.raises(SettingError) as question:
+        read_files(files)
+    assert question.value.field == "ticker"
+
+
+def test_a_ticker_may_be_followed_by_what_dates_or_describes_its_file(write):
+    names = ("qvlt_us_d.csv", "zelp daily 2024.csv", "MRNW Marnow Inc.csv")
+    assert read_files([write(CLOSES, name) for name in names]).rows["ticker"].tolist() == [
+        "QVLT",
+        "ZELP",
+        "MRNW",
+    ]
+
+
+def test_search_downloads_on_two_scales_are_not_joined_in_one_import(write):
+    files = [
+        write("Week,kiln: (Japan)\n2024-03-03,80\n2024-03-10,100\n", "old.csv"),
+        write("Week,kiln: (Japan)\n2024-03-10,50\n2024-03-17,100\n", "new.csv"),
+    ]
+    with pytest.raises(NewsVolError, match=r"Line 3 of old\.csv and line 2 of new\.csv .* one scale"):
+        read_files(files)
+
+
 def test_news_takes_its_source_from_the_name_option_and_no_ticker_from_its_file(read):
     rows = read("date,headline\n2024-03-14,Words\n", "QVLT.csv", name="Wire").rows
     assert (rows["tickers"][0], rows["source"][0]) == ("", "Wire")
@@ -280,3 +309,10 @@ def test_cancel_stops_the_reading(write):
     progress = Progress(lambda status: progress.cancel())
     with pytest.raises(Cancelled):
         read_files([write(PRICES)], progress=progress)
+
+
+def test_a_dictionarys_marks_are_not_taken_for_its_words(read):
+    file = "Eintrag,Negative,Positive\nLOSS,2009,0\nGAIN,0,2009\n"
+    with pytest.raises(SettingError, match="'word'"):
+        read("Negative,Positive\n2009,0\n0,2009\n", kind="wordlist")
+    assert read(file, kind="wordlist", columns={"word": "Eintrag"}).rows["word"].tolist() == ["loss", "gain"]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -70,6 +71,9 @@ def test_a_cell_that_is_no_number_is_noted(read):
         ("rv", 0.02, "decimal-volatility"),
         ("rv", 0.0004, "decimal"),
         ("rv", 2 * 252**0.5, "annualised-percent-volatility"),
+        ("rv", 0.02 * 252**0.5, "annualised-decimal-volatility"),
+        ("rv", f"{2 * 252**0.5}%", "annualised-percent-volatility"),
+        ("realized volatility (annualised)", f"{2 * 252**0.5}%", None),
     ],
 )
 def test_a_two_percent_day_has_variance_four_in_any_units(read, heading, value, units):
@@ -82,6 +86,9 @@ def test_a_two_percent_day_has_variance_four_in_any_units(read, heading, value, 
     "table",
     [
         "rv\n2024-03-14,0.02",
+        "rv\n2024-03-14,0.16",
+        "rv\n2024-03-14,16",
+        "rv\n2024-03-14,16%",
         "volatility\n2024-03-14,0.2",
         "volatility\n2024-03-14,20",
         "smb\n2024-03-14,0.03",
@@ -91,3 +98,11 @@ def test_units_that_magnitudes_do_not_settle_are_asked_about(read, table):
     with pytest.raises(SettingError) as question:
         read(f"date,{table}\n", ticker="Q")
     assert question.value.field == "units"
+
+
+def test_a_long_series_headed_rv_is_a_variance_only_if_it_spreads_like_one(read):
+    days = pd.bdate_range("2020-01-01", periods=500, name="date")
+    variance = pd.Series(0.6 * np.random.default_rng(0).lognormal(0, 1.1, 500), days, name="rv")
+    np.testing.assert_allclose(read(variance.to_csv(), ticker="Q").rows["rv"], variance)
+    with pytest.raises(SettingError, match="annualised volatility"):
+        read((np.sqrt(252 * variance) / 100).to_csv(), ticker="Q")

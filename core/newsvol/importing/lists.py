@@ -29,7 +29,9 @@ def clean_wordlist(draft: Draft) -> pd.DataFrame:
         if (category := headings.meanings("categories").get(headings.key(heading)))
     }
     if by_category and "category" not in draft.columns:
-        if "word" in draft.columns:
+        if "word" in draft.columns or any(
+            share_numeric(table.sample(column)) > 0.9 for column in by_category
+        ):
             _stack_members(draft, by_category)
         else:
             draft.stack(

@@ -1,6 +1,6 @@
 """Clean rows of ready-made realized measures, in percent squared whatever the file's units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,10 @@ _TYPICAL = {
     "decimal-volatility": (0.002, 0.05),
     "percent-volatility": (0.6, 4),
 }
+# Annualised volatilities, in decimals and in percent, are as large as a day's variance in percent squared.
+_ANNUALISED_VOLATILITIES = ((0.08, 1.0), (8, 100))
+# Over a year or more, a variance's upper quartile is often three times its lower, and a volatility's is not.
+_SPREAD_OF_A_VARIANCE = 3
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,8 @@ def clean_realized(draft: Draft) -> pd.DataFrame:
     if not draft.kept.any():
         return rows
     units = Units.named(_units(draft, given[draft.kept]))
-    measures = (_squared(given) if units.volatility else given) * (
-        1e4 if first.has_percent_signs else units.scale
-    )
+    scale = replace(units, decimal=True).scale if first.has_percent_signs else units.scale
+    measures = (_squared(given) if units.volatility else given) * scale
     for name, other in (("rs_pos", "rs_neg"), ("rs_neg", "rs_pos")):
         if name not in draft.columns:
             measures[name] = (measures["rv"] - measures[other]).clip(lower=0)
@@ -80,8 +83,13 @@ def _units(draft: Draft, given: pd.DataFrame) -> str:
         )
     if said & {"variance", "squared", "volatility", "vol"}:
         measure = "variance" if said & {"variance", "squared"} else "volatility"
+    elif shown := _measure(draft.heading("rv"), given):
+        measure = shown
     else:
-        measure = _measure(draft.heading("rv"), given)
+        problem = (
+            f"may be a variance or an annualised volatility. Give the units: {', '.join(REALIZED_UNITS)}."
+        )
+        raise draft.ask("units", int(np.argmax(draft.kept)), "rv", problem)
     typical = given["rv"].median()
     annualised = "annual" in f"{draft.options.units} {draft.heading('rv')}".lower()
     if annualised:
@@ -102,13 +110,21 @@ def _units(draft: Draft, given: pd.DataFrame) -> str:
     return units
 
 
-def _measure(heading: str, given: pd.DataFrame) -> str:
-    """Semivariances add up to the whole, and semivolatilities only when squared; else the heading tells."""
+def _measure(heading: str, given: pd.DataFrame) -> str | None:
+    """Semivariances add up to the whole, and semivolatilities only when squared; else the heading tells.
+
+    A bare "rv" is a variance, unless its size and spread fit an annualised volatility too, which gives None.
+    """
     for measure, power in (("variance", 1), ("volatility", 2)):
         parts = (given["rs_pos"] ** power + given["rs_neg"] ** power) / given["rv"] ** power
         if abs(parts.median() - 1) < 0.02:
             return measure
-    return "volatility" if "vol" in heading.lower() else "variance"
+    if "vol" in heading.lower():
+        return "volatility"
+    lower, typical, upper = given["rv"].quantile([0.25, 0.5, 0.75])
+    spreads = len(given) >= SESSIONS_A_YEAR and upper > _SPREAD_OF_A_VARIANCE * lower
+    doubtful = any(least <= typical <= most for least, most in _ANNUALISED_VOLATILITIES)
+    return "variance" if "var" in heading.lower() or spreads or not doubtful else None
 
 
 def _squared(volatilities: pd.DataFrame) -> pd.DataFrame:

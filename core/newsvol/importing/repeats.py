@@ -24,6 +24,8 @@ def overruled_rows(kind: Kind, rows: pd.DataFrame, names: list[str], progress: P
     earlier, later = rows[superseded], rows.iloc[last[thing[superseded]]].set_axis(rows.index[superseded])
     if kind.name in ("prices", "bars"):
         _refuse_other_prices(earlier, later, names)
+    elif kind.name == "trends":
+        _refuse_other_scales(earlier, later, names)
     values = [name for name in kind.columns if name not in kind.key]
     given = earlier[values].notna() & later[values].notna()
     return earlier[((earlier[values] != later[values]) & given).any(axis=1)]
@@ -60,4 +62,16 @@ def _refuse_other_prices(earlier: pd.DataFrame, later: pd.DataFrame, names: list
             f"{names[other['file']]} give different prices for {one['ticker']} at the same time. If they are "
             "different tickers, import each under its own; if the prices were adjusted since, import the "
             "older file first and then the newer."
+        )
+
+
+def _refuse_other_scales(earlier: pd.DataFrame, later: pd.DataFrame, names: list[str]) -> None:
+    """Each download of search interest has its own scale. The store chains them, given one after the other."""
+    clashing = (earlier["value"] != later["value"]) & (earlier["file"] != later["file"])
+    if clashing.any():
+        one, other = earlier[clashing].iloc[0], later[clashing].iloc[0]
+        raise NewsVolError(
+            f"Line {one['line']:,} of {names[one['file']]} and line {other['line']:,} of "
+            f"{names[other['file']]} give different search interest in '{one['term']}' for the same period. "
+            "Import the older file first and then the newer, and NewsVol puts them on one scale."
         )

@@ -41,10 +41,16 @@ def looks_like_ticker(text: str) -> bool:
 
 
 def ticker_in_name(name: str, loosely: bool) -> str | None:
-    """The ticker that a file's name plainly is. Taken `loosely`, it may be in lower case or have a tail."""
+    """The ticker that a file's name plainly is. Taken `loosely`, it may be in lower case or have a tail.
+
+    With both, it is only the first word of a phrase, unless the tail merely dates or describes the data.
+    """
     text = stem(name)
     if loosely or text.lower().endswith(".us"):
-        text = re.split(r"[_ ]", text)[0].upper()
+        first, *tail = re.split(r"[_ ]", text)
+        if first != first.upper() and any(word.isalpha() and not shows("file_words", word) for word in tail):
+            return None
+        text = first.upper()
     dated = re.fullmatch(r"(19|20)\d\d(\d\d)?|0\d{4,}", text)
     return (
         clean_ticker(text)

@@ -33,6 +33,8 @@ _SEAM_NOTES = {
     "withheld": "The prices of {} share no day with those already in the project, and jump where they meet "
     "as a re-adjustment for a split would make them. That return is left missing; import a file that spans "
     "the day to fill it.",
+    "chained": "The search interest in {} is on another scale than an earlier download. It was put on the "
+    "earlier scale through the periods that both hold, so values may pass 100.",
 }
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsvol.store import splicing
-from newsvol.store.kinds import BARS, COMPANIES, NEWS, PRICES, SURPRISES, TEXT, WORDLIST, Kind
+from newsvol.store import chaining, splicing
+from newsvol.store.kinds import BARS, COMPANIES, NEWS, PRICES, SURPRISES, TEXT, TRENDS, WORDLIST, Kind
 from newsvol.store.parts import TYPES, moments, numbered
 
 # An edit's blanks erase, where a file's leave what was there; tags reach only stories that have none.
@@ -51,6 +51,8 @@ def merge(kind: Kind, action: Action, old: pa.Table | None, new: pa.Table) -> Me
         earliest = old["start"][int(superseded.argmax())].as_py()
         seams.append(splicing.Seam(old["ticker"][0].as_py(), earliest, "replaced"))
         old = old.filter(~superseded)
+    elif kind is TRENDS:
+        new, seams = chaining.chain(old, new)
     table, first, last = _collapse(kind, pa.concat_tables([old, new]))
     # Where each merged row is in `old` and in `new`, or -1.
     in_old, in_new = np.where(first < len(old), first, -1), np.maximum(last - len(old), -1)

@@ -20,12 +20,12 @@ ROUNDING = 2e-4
 SPLIT_SIZED = 0.15
 VALUES = ("open", "high", "low", "close", "adj_close", "volume", "ret")
 
-Outcome = Literal["readjusted", "unchecked", "withheld", "replaced"]
+Outcome = Literal["readjusted", "unchecked", "withheld", "replaced", "chained"]
 
 
 @dataclass(frozen=True)
 class Seam:
-    """A day, in seconds, on which a ticker's prices pass from one import to another in a way worth a note."""
+    """A day, in seconds, on which a ticker or search term passes between imports in a way worth a note."""
 
     ticker: str
     day: int
