@@ -151,7 +151,9 @@ def test_a_name_that_is_not_plainly_a_ticker_is_not_taken_for_one(read, name):
     assert question.value.field == "ticker"
 
 
-@pytest.mark.parametrize("name", ["my {} index.csv", "big_{}_index.csv", "Some {} fund.csv"])
+@pytest.mark.parametrize(
+    "name", ["my {} index.csv", "big_{}_index.csv", "Some {} fund.csv", "US {} banks.csv"]
+)
 def test_the_first_word_of_a_phrase_is_no_ticker(write, name):
     files = [
         write(f"date,close\n2024-03-{day},{day}\n", name.format(which))
@@ -163,11 +165,12 @@ def test_the_first_word_of_a_phrase_is_no_ticker(write, name):
 
 
 def test_a_ticker_may_be_followed_by_what_dates_or_describes_its_file(write):
-    names = ("qvlt_us_d.csv", "zelp daily 2024.csv", "MRNW Marnow Inc.csv")
+    names = ("qvlt_us_d.csv", "zelp daily 2024.csv", "MRNW Marnow Inc.csv", "QVLT_2023_old.csv")
     assert read_files([write(CLOSES, name) for name in names]).rows["ticker"].tolist() == [
         "QVLT",
         "ZELP",
         "MRNW",
+        "QVLT",
     ]
 
 

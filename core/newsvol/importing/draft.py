@@ -51,6 +51,7 @@ class Draft:
     findings: dict[str, Finding] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     reason_texts: list[str] = field(default_factory=list)
+    ticker_from_name: str | None = None
     reasons: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
@@ -148,6 +149,7 @@ class Draft:
             self.settle("ticker", clean_ticker(stated))
         elif named := self._ticker_in_name():
             self.settle("ticker", named)
+            self.ticker_from_name = named
             self.notes.append(
                 f"The ticker was taken from the name of the {'sheet' if self.table.sheet else 'file'}."
             )

@@ -20,6 +20,7 @@ from newsvol.importing.options import ImportOptions
 from newsvol.importing.repeats import overruled_rows
 from newsvol.importing.sources import Skipped, list_files, unpack
 from newsvol.importing.table import TEXT, Table, as_text
+from newsvol.importing.tickers import subject_of
 from newsvol.jobs.progress import Progress
 from newsvol.store.kinds import KINDS
 
@@ -121,6 +122,7 @@ class Gathering:
     rejections: list[pd.DataFrame] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)
+    first_named: dict[str, str] = field(default_factory=dict)
 
     def add(self, draft: Draft) -> None:
         """Clean a table and keep what comes of it."""
@@ -133,6 +135,8 @@ class Gathering:
                 f"{KINDS[self.kind].label.lower()}. Import one kind at a time.",
             )
         self.kind = draft.kind
+        if draft.ticker_from_name:
+            self._require_one_subject(draft.ticker_from_name, table.sheet or table.name)
         files = len(self.names) + (table.lines if table.members else np.zeros(len(table), np.int32))
         lines = np.ones(len(table), np.int32) if table.members else table.lines
         self.names += table.members or [table.name]
@@ -180,6 +184,16 @@ class Gathering:
         return Reading(
             self.kind, KINDS[self.kind].conform(rows), rejected, funnel.steps, self._worded_notes(), files
         )
+
+    def _require_one_subject(self, ticker: str, name: str) -> None:
+        """Names such as AAPL_2023 and AAPL_2024 share a ticker; "US banks" and "US miners" only a word."""
+        first = self.first_named.setdefault(ticker, name)
+        if subject_of(first) != subject_of(name):
+            raise SettingError(
+                "ticker",
+                f"The names {first} and {name} both begin with {ticker}, but may not hold the same data. "
+                "Import each under its own ticker, or give the one that they share.",
+            )
 
     def _without_overruled(self, rows: pd.DataFrame, funnel: Funnel, progress: Progress) -> pd.DataFrame:
         overruled = overruled_rows(KINDS[self.kind], rows, self.names, progress)

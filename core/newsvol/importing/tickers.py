@@ -40,6 +40,12 @@ def looks_like_ticker(text: str) -> bool:
     return _TICKER.fullmatch(text.strip()) is not None
 
 
+def subject_of(name: str) -> set[str]:
+    """The words of a file's name, after the first, that do more than date or describe its data."""
+    tail = re.split(r"[_ ]", stem(name).lower())[1:]
+    return {word for word in tail if word.isalpha() and not shows("file_words", word)}
+
+
 def ticker_in_name(name: str, loosely: bool) -> str | None:
     """The ticker that a file's name plainly is. Taken `loosely`, it may be in lower case or have a tail.
 
@@ -47,8 +53,8 @@ def ticker_in_name(name: str, loosely: bool) -> str | None:
     """
     text = stem(name)
     if loosely or text.lower().endswith(".us"):
-        first, *tail = re.split(r"[_ ]", text)
-        if first != first.upper() and any(word.isalpha() and not shows("file_words", word) for word in tail):
+        first = re.split(r"[_ ]", text)[0]
+        if first != first.upper() and subject_of(name):
             return None
         text = first.upper()
     dated = re.fullmatch(r"(19|20)\d\d(\d\d)?|0\d{4,}", text)
