@@ -206,6 +206,22 @@ def test_nothing_after_a_quarters_origin_changes_its_forecasts():
     assert_no_look_ahead(STUDY, data, settings(min_window=3), date=np.datetime64("2024-07-01"))
 
 
+def test_a_ticker_that_lists_later_changes_no_earlier_forecast():
+    def written_of(news):
+        return news.assign(
+            headline=news["headline"].mask(news.index % 200 == 0, news["headline"] + " at NEWCO" * 20)
+        )
+
+    def with_listing(prices):
+        late = prices[(prices["ticker"] == "ARVELO") & (prices["date"] > "2024-08-01")]
+        return pd.concat([prices, late.assign(ticker="NEWCO")], ignore_index=True)
+
+    data = small(news=written_of, prices=with_listing, companies=nothing)
+    chosen = settings(min_window=3, models="logit", targets="growth_volatility", adjust_for_beta=False)
+    assert_no_look_ahead(STUDY, data, chosen, date=np.datetime64("2024-07-01"))
+    assert "ARVELO" in set(STUDY.run(data, chosen, Progress()).frames()["companies"]["ticker"])
+
+
 def test_the_look_ahead_test_catches_a_fit_that_knows_its_own_quarter(monkeypatch):
     def too_eager(*arguments, **options):
         splits = walk_forward(*arguments, **options)

@@ -20,7 +20,8 @@ from newsvol.studies.result import FORECAST_KEYS, Result
 def run(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Result:
     require_libraries(settings.all_models)
     sample = select(data, settings, progress)
-    kept = {"documents": sample.documents, "headlines": sample.headlines, "companies": _companies(data)}
+    companies = _companies(data, sample.listed)
+    kept = {"documents": sample.documents, "headlines": sample.headlines, "companies": companies}
     corpus = Corpus.read(kept, settings, progress)
     targets = [target for target in TARGETS if target in settings.targets]
     schedule = [fold for target in targets for fold in folds(corpus.rows, target, settings)]
@@ -43,8 +44,8 @@ def run(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Resul
     ]
     if unnamed := len(set(corpus.rows["ticker"]) - set(data.names("companies"))):
         notes.append(
-            f"The project has no company name for {unnamed:,} of the stocks, so only their tickers are masked "
-            "and a model may learn their names. Import company names to prevent it."
+            f"The project has no company name for {unnamed:,} of the stocks, so a model may learn their "
+            "names. Import company names to prevent it."
         )
     tables = as_tables(frames | {"publishers": sample.publishers} | kept)
     return Result(verdict, helped, figures, tables, [*sample.funnel, *funnel.steps], notes)
@@ -64,10 +65,13 @@ def require_libraries(models: list[str]) -> None:
         )
 
 
-def _companies(data: Dataset) -> pd.DataFrame:
-    """What to mask: the names that the project has, and every ticker with prices."""
+def _companies(data: Dataset, listed: list[str]) -> pd.DataFrame:
+    """What to mask: the names that the project has, and the tickers that were listed from the start.
+
+    Masking a later listing's ticker would alter the headlines from before anyone knew of it.
+    """
     named = data.rows("companies")
-    others = pd.DataFrame({"ticker": sorted(set(data.names("prices")) - set(named["ticker"]))}, dtype="str")
+    others = pd.DataFrame({"ticker": sorted(set(listed) - set(named["ticker"]))}, dtype="str")
     return pd.concat([named, others], ignore_index=True).fillna("").astype("str")
 
 

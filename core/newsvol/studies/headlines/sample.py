@@ -30,10 +30,14 @@ _BEFORE, _AFTER = 400 * ONE_DAY, 200 * ONE_DAY
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`documents` are sorted by `KEYS`. So are `headlines`, a row for each story of each, and then by time."""
+    """`documents` are sorted by `KEYS`. So are `headlines`, a row for each story of each, and then by time.
+
+    `listed` are the tickers that had traded before the first document's date.
+    """
 
     documents: pd.DataFrame
     headlines: pd.DataFrame
+    listed: list[str]
     publishers: pd.DataFrame
     funnel: list[Step]
     notes: list[str]
@@ -78,6 +82,7 @@ def select(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Sa
     return Sample(
         _label(documents, settings),
         headlines,
+        list(returns[returns.index < documents["date"].min()].dropna(axis=1, how="all")),
         publishers.reset_index().assign(share=publishers.to_numpy() / len(used)),
         [*stories.steps, *tickers_funnel.steps, *counted.steps],
         [market_note, *_partial_period(news, clock, bounds, settings)],
