@@ -4,7 +4,7 @@ import pandas as pd
 
 from newsvol.studies.polarity.sample import TIMINGS
 from newsvol.studies.polarity.settings import MODEL_NAMES, PolaritySettings
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import P_VALUE, Column, Table
 
 _T = Column("t", ".2f")
 _COLUMNS = {
@@ -19,7 +19,7 @@ _COLUMNS = {
     "partial": Column("Beyond day 0", "+.3f"),
     "twin": Column("Day 0's move alone", "+.3f"),
     "statistic": _T,
-    "p": Column("p, one-sided", ".3f"),
+    "p": Column("p, one-sided", P_VALUE),
     "quantile": Column("Fifth", "d"),
     "gross": Column("Gross a year", "+.1%"),
     "net": Column("Net a year", "+.1%"),

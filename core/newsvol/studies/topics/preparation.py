@@ -7,7 +7,6 @@ import pandas as pd
 
 from newsvol.errors import SettingError
 from newsvol.jobs.progress import Progress
-from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 from newsvol.models.topics.vocabulary import learn_vocabulary
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.topic_modelling.reading import Reading, read_stories
@@ -32,10 +31,9 @@ class Preview:
 
 def read(data: Dataset, settings: TopicsSettings, progress: Progress) -> Reading:
     """On the clock of `settings.market`, or else of the exchange where most of the project's tickers trade."""
-    exchange = pd.Series(list(data.exchanges.values()) or [DEFAULT_EXCHANGE]).mode()[0]
     if settings.market and settings.market not in data.exchanges:
         raise SettingError("market", f"The project has no prices for {settings.market}.")
-    clock = session_clock(data.exchanges.get(settings.market, exchange))
+    clock = data.clock(settings.market) if settings.market else data.main_clock()
     return read_stories(data, settings, clock, settings.start, settings.end, progress)
 
 
