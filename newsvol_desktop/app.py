@@ -7,8 +7,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import cast
 
-# pyqtgraph makes Qt objects as it loads, so it must load here, on the GUI thread.
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -47,6 +45,10 @@ def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     window = Window(Workspace(preferences, workers))
     window.show()
     if application.property("collector") is None:
+        application.processEvents()
+        # After the first paint, and on this thread: pyqtgraph makes Qt objects as it loads.
+        from pyqtgraph.util.garbage_collector import GarbageCollector
+
         application.setProperty("collector", GarbageCollector(COLLECT_EVERY_SECONDS))
         # Once loaded, the libraries' own objects are most of what a full collection would have to visit.
         window.workspace.read(application, lambda: None, lambda _: gc.freeze())

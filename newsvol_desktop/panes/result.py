@@ -1,15 +1,17 @@
 """A run as it is shown: the verdict, the key figures, and tabs that each study extends."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from newsvol.store import rows
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.result import Figure
 from newsvol.studies.runs import Run
+from newsvol_desktop.background import Answer
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.widgets.funnel import FunnelView
 from newsvol_desktop.widgets.message import Message
@@ -55,6 +57,28 @@ class ResultView(QWidget):
             self.corner.addWidget(button(count, lambda: self.tabs.setCurrentWidget(page), "link"))
         self.tabs.setCornerWidget(frame(self.corner))
         self.setLayout(column(self.verdict, 4, figures, self.tabs, spacing=4, grow=self.tabs))
+
+    def add_places(self, titles: Iterable[str], top: int = 0) -> dict[str, QBoxLayout]:
+        """An empty tab for each title, before the funnel, to be filled when it is first shown."""
+        places: dict[str, QBoxLayout] = {title: column(margins=(0, top, 0, 0)) for title in titles}
+        for position, (title, place) in enumerate(places.items()):
+            self.tabs.insertTab(position, frame(place), title)
+        return places
+
+
+class ReviewTab(QWidget):
+    """A tab that puts questions to a run in the background, and shows a failure in its `message`."""
+
+    def __init__(self, workspace: Workspace, message: Message) -> None:
+        super().__init__()
+        self.workspace, self.message = workspace, message
+
+    def load(self) -> None:
+        """Ask the review for what the controls now say, and draw it."""
+        raise NotImplementedError
+
+    def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
+        self.workspace.read(self, work, done, self.message.show_error, key)
 
 
 class DataChanged(Message):

@@ -1,6 +1,6 @@
 """The data as a study sees it. A study reads nothing else, so cutting a dataset cuts all that it knows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import mode
@@ -11,9 +11,10 @@ import pandas as pd
 
 from newsvol.market.returns import with_reference_close
 from newsvol.market.sessions import DEFAULT_EXCHANGE, Edge, SessionClock, session_clock
-from newsvol.store import listings, rows
+from newsvol.store import listings, rows, topic_names
 from newsvol.store.kinds import KINDS
 from newsvol.store.project import Project
+from newsvol.store.topic_names import TopicName
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Dataset:
     rows: Callable[..., pd.DataFrame]
     names: Callable[[str], list[str]]
     exchanges: Mapping[str, str]
+    topic_names: Sequence[TopicName] = ()
 
     @classmethod
     def from_project(cls, project: Project) -> Self:
@@ -34,7 +36,7 @@ class Dataset:
             stored = rows.read(project, kind, name)
             return with_reference_close(stored) if kind == "prices" else stored
 
-        return cls(read, partial(rows.names, project), listings.exchanges(project))
+        return cls(read, partial(rows.names, project), listings.exchanges(project), topic_names.read(project))
 
     @classmethod
     def from_frames(cls, frames: Mapping[str, pd.DataFrame], exchanges: Mapping[str, str]) -> Self:

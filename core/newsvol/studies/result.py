@@ -39,6 +39,25 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """A study's words for its tables: each one's title and note, the columns' headings, and names in cells."""
+
+    titles: dict[str, tuple[str, str]]
+    columns: dict[str, Column]
+    words: dict[str, str] = field(default_factory=dict)
+
+    def table(self, name: str, frame: pd.DataFrame) -> Table:
+        title, note = self.titles[name]
+        columns = {key: self.columns[key] for key in frame if key in self.columns}
+        # A story's own word, such as "trend" or "long", must never be taken for an identifier.
+        words = {} if {"word", "term"} & set(frame) else self.words
+        return Table(title, frame.reset_index(drop=True), columns, note, words)
+
+    def tables(self, frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
+        return {name: self.table(name, frames[name]) for name in self.titles if name in frames}
+
+
+@dataclass(frozen=True)
 class Figure:
     """A key figure, formatted, with a line that sets it beside the no-news twin's."""
 

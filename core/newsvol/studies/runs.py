@@ -45,7 +45,17 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
         raise NewsVolError(f"The {study.name} study needs {' and '.join(missing)}. Import them first.")
     began = time.monotonic()
     fingerprint = rows.fingerprint(project, study.kinds)
-    result = study.run(Dataset.from_project(project), settings, progress)
+    versions = _versions()
+    foundations = (
+        record
+        for record in runs.history(project, study.name)
+        if (record.fingerprint, record.versions) == (fingerprint, versions)
+        and settings.builds_on(study.settings.parse(record.settings))
+    )
+    if study.amend and (earlier := next(foundations, None)):
+        result = study.amend(load_run(project, earlier.id).result, settings, progress)
+    else:
+        result = study.run(Dataset.from_project(project), settings, progress)
     if rows.fingerprint(project, study.kinds) != fingerprint:
         raise NewsVolError("The project's data changed while the study ran. Run it again.")
     progress.begin("Saving the run")
@@ -55,7 +65,7 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
         seconds=time.monotonic() - began,
         fingerprint=fingerprint,
         settings=settings.model_dump(mode="json"),
-        versions=_versions(),
+        versions=versions,
         summary=result.summary(),
         frames=result.frames(),
     )

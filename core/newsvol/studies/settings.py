@@ -160,6 +160,10 @@ class Settings(BaseModel):
                 key, f"{label} cannot be '{error['input']}': {reason[0].lower()}{reason[1:]}."
             ) from None
 
+    def builds_on(self, earlier: Self) -> bool:
+        """Whether these differ from an earlier run's only in what the study can `amend` without fitting again."""
+        return False
+
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
 

@@ -45,7 +45,8 @@ class Need:
 class Study:
     """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at
     which each row of its `forecasts` was made. `relabel(project, result)` puts in the names that the analyst
-    has given to what the study found.
+    has given to what the study found. `amend(result, settings, progress)` redoes the last steps of an
+    earlier result, for settings that `builds_on` its own.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Study:
     needs: tuple[Need, ...]
     run: Callable[["Dataset", Any, Progress], "Result"]
     origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"] = no_origins
+    amend: Callable[["Result", Any, Progress], "Result"] | None = None
     relabel: Callable[["Project", "Result"], "Result"] = lambda _, result: result
 
     @property

@@ -1,11 +1,8 @@
 """What the tabs of a headlines run share."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
-
-from newsvol_desktop.background import Answer
+from newsvol_desktop.panes.result import ReviewTab
 from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.workspace import Workspace
@@ -17,19 +14,12 @@ MARGINS = (0, 8, 0, 0)
 PAGE_MARGINS = (0, 8, 8, 8)
 
 
-class Tab(QWidget):
+class Tab(ReviewTab):
     def __init__(self, workspace: Workspace, review: "Review") -> None:
-        super().__init__()
-        self.workspace, self.review = workspace, review
+        super().__init__(workspace, Message())
+        self.review = review
         self.target = ""
-        self.message, self.caution = Message(), Message()
-
-    def load(self) -> None:
-        """Draw what the review says of `target`."""
-        raise NotImplementedError
-
-    def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
-        self.workspace.read(self, work, done, self.message.show_error, key)
+        self.caution = Message()
 
 
 def named_choice(name: str, options: dict, chosen: object = None) -> Choice:

@@ -11,7 +11,6 @@ from newsvol_desktop.panes.headlines.screen import ScreenTab
 from newsvol_desktop.panes.headlines.tab import Tab, named_choice
 from newsvol_desktop.panes.headlines.words import WordsTab
 from newsvol_desktop.panes.result import ResultView
-from newsvol_desktop.widgets.parts import column, frame
 from newsvol_desktop.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,9 +29,7 @@ class HeadlinesView(ResultView):
         super().__init__(workspace, run)
         self._workspace = workspace
         self.pages: dict[str, Tab] = {}
-        self._places = {title: column() for title in _TABS}
-        for position, (title, place) in enumerate(self._places.items()):
-            self.tabs.insertTab(position, frame(place), title)
+        self._places = self.add_places(_TABS)
         self.target = named_choice("Target", {})
         self.corner.insertWidget(0, self.target)
         workspace.read(self, partial(_review, run), self._begin)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
 
 from newsvol.studies.polarity.review import Review
 from newsvol.studies.runs import Run
 from newsvol.text.wordlists import WordList, builtin_word_list
-from newsvol_desktop.background import Answer
+from newsvol_desktop.panes.result import ReviewTab
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.workspace import StoryQuery, Workspace
 
@@ -18,28 +17,20 @@ PAGE_MARGINS = (0, 0, 8, 8)
 RETURNS = "Abnormal returns on day 0, and then on the first session that could be traded."
 
 
-class Tab(QWidget):
+class Tab(ReviewTab):
     """`rerun_wanted` gives the settings in which the next run is to differ from this one."""
 
     rerun_wanted = Signal(object)
 
     def __init__(self, workspace: Workspace, run: Run, review: Review) -> None:
-        super().__init__()
-        self.workspace, self.run, self.review = workspace, run, review
+        super().__init__(workspace, Message(closable=True))
+        self.run, self.review = run, review
         self.model = ""
-        self.message = Message(closable=True)
 
     def set_model(self, model: str) -> None:
         if model != self.model:
             self.model = model
             self.load()
-
-    def load(self) -> None:
-        """Ask the review for what the controls now say, and draw it."""
-        raise NotImplementedError
-
-    def ask(self, key: str, work: Callable[[], Answer], done: Callable[[Answer], object]) -> None:
-        self.workspace.read(self, work, done, self.message.show_error, key)
 
     def show_stories(
         self, title: str, mentions: Callable[[], pd.DataFrame], model: str = "", words: WordList | None = None

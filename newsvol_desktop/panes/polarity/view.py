@@ -6,7 +6,6 @@ from typing import Any, cast
 from PySide6.QtCore import Signal
 
 from newsvol.studies.polarity import STUDY
-from newsvol.studies.polarity.reuse import building_on
 from newsvol.studies.polarity.review import Review
 from newsvol.studies.polarity.settings import MODELS, PolaritySettings
 from newsvol.studies.runs import Run
@@ -18,7 +17,6 @@ from newsvol_desktop.panes.polarity.words import WordsTab
 from newsvol_desktop.panes.result import ResultView
 from newsvol_desktop.panes.study import StudyPane
 from newsvol_desktop.widgets.controls import Choice
-from newsvol_desktop.widgets.parts import column, frame
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
@@ -31,14 +29,10 @@ _TABS: dict[str, type[Tab]] = {
 
 
 class PolarityPane(StudyPane):
-    """A run that changes only the trading rule of the one in view keeps that one's scores."""
+    """Its tabs can ask for another run, without a word or under another trading rule."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, STUDY, self._view_of)
-
-    def run(self) -> None:
-        self.study = building_on(self.project, self.view.run) if self.view else STUDY
-        super().run()
 
     def _view_of(self, workspace: Workspace, run: Run) -> ResultView:
         view = PolarityView(workspace, run)
@@ -57,9 +51,7 @@ class PolarityView(ResultView):
         super().__init__(workspace, run)
         self._workspace = workspace
         self.pages: dict[str, Tab] = {}
-        self._places = {title: column() for title in _TABS}
-        for position, (title, place) in enumerate(self._places.items()):
-            self.tabs.insertTab(position, frame(place), title)
+        self._places = self.add_places(_TABS)
         settings = cast(PolaritySettings, run.settings)
         self.model = Choice({model: MODELS[model] for model in settings.scorers})
         self.model.setAccessibleName("Scorer")

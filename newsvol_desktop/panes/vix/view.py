@@ -13,7 +13,7 @@ from newsvol_desktop.panes.vix.drivers import DriversTab
 from newsvol_desktop.panes.vix.forecasts import ForecastsTab
 from newsvol_desktop.panes.vix.tab import Subject, Tab
 from newsvol_desktop.widgets.controls import Choice
-from newsvol_desktop.widgets.parts import column, frame, row
+from newsvol_desktop.widgets.parts import frame, row
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
@@ -33,9 +33,7 @@ class VixView(ResultView):
         if "trading" in tables:
             self._kinds["Trading"] = TradingTab
         self.pages: dict[str, Tab] = {}
-        self._places = {title: column(margins=(0, 8, 0, 0)) for title in self._kinds}
-        for position, (title, place) in enumerate(self._places.items()):
-            self.tabs.insertTab(position, frame(place), title)
+        self._places = self.add_places(self._kinds, top=8)
         self.target, self.model = Choice(review.targets), Choice(review.models(next(iter(review.targets))))
         for choice, name in ((self.target, "Target"), (self.model, "Model")):
             choice.setAccessibleName(name)

@@ -15,7 +15,6 @@ from newsvol_desktop.panes.volatility.drivers import DriversTab
 from newsvol_desktop.panes.volatility.forecasts import ForecastsTab
 from newsvol_desktop.panes.volatility.tab import Subject, Tab
 from newsvol_desktop.widgets.controls import Choice
-from newsvol_desktop.widgets.parts import column, frame
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
@@ -27,9 +26,7 @@ class VolatilityView(ResultView):
         super().__init__(workspace, run)
         self._workspace = workspace
         self.pages: dict[str, Tab] = {}
-        self._places = {title: column() for title in _TABS}
-        for position, (title, place) in enumerate(self._places.items()):
-            self.tabs.insertTab(position, frame(place), title)
+        self._places = self.add_places(_TABS)
         self.target = Choice()
         self.target.setAccessibleName("Horizon")
         self.corner.insertWidget(0, self.target)

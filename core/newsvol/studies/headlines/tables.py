@@ -1,9 +1,7 @@
 """The words of the headlines study's tables."""
 
-import pandas as pd
-
 from newsvol.studies.headlines.settings import MODELS, TARGETS
-from newsvol.studies.result import P_VALUE, Column, Table
+from newsvol.studies.result import P_VALUE, Column, Wording
 
 SCORES = {
     "accuracy": Column("Accuracy", ".1%"),
@@ -72,17 +70,4 @@ _COLUMNS |= {
     "calm": Column("Among the calmest", ".0f"),
 }
 _WORDS = MODELS | TARGETS | {"all": "All targets"}
-
-
-def as_tables(frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
-    return {
-        name: Table(
-            _TITLES[name][0],
-            frame.reset_index(drop=True),
-            {column: _COLUMNS[column] for column in frame if column in _COLUMNS},
-            _TITLES[name][1],
-            # A headline's own word, such as "trend", must not be taken for a name.
-            _WORDS if {"model", "target"} & set(frame) and "word" not in frame else {},
-        )
-        for name, frame in frames.items()
-    }
+as_tables = Wording(_TITLES, _COLUMNS, _WORDS).tables

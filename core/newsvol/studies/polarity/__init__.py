@@ -15,6 +15,7 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
         Need("Word list", ("wordlist",), required=False),
     ),
+    amend=deferred(f"{__name__}.method", "retrade"),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
 )

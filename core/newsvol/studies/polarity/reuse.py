@@ -1,36 +1,16 @@
-"""Using a finished run again: its scores under another trading rule, and its words in other studies."""
+"""Using a finished run's words in other studies."""
 
-from dataclasses import replace
 from typing import cast
 
 from newsvol.errors import NewsVolError
-from newsvol.jobs.progress import Progress
 from newsvol.store import imports, rows
 from newsvol.store.project import Project
-from newsvol.studies.dataset import Dataset
-from newsvol.studies.polarity import STUDY
 from newsvol.studies.polarity.settings import PolaritySettings
-from newsvol.studies.result import Result
 from newsvol.studies.runs import Run
-from newsvol.studies.study import Study
 from newsvol.studies.word_lists import BUILTIN
 from newsvol.text.wordlists import LEARNED_TO, WordList, builtin_word_list
 
 WORDS_A_SIDE = 100
-
-
-def building_on(project: Project, earlier: Run) -> Study:
-    """The study, but keeping the earlier run's scores if neither the data nor more than the trading rule changed."""
-
-    def run(data: Dataset, settings: PolaritySettings, progress: Progress) -> Result:
-        from newsvol.studies.polarity.method import retrade
-
-        same_data = rows.fingerprint(project, STUDY.kinds) == earlier.record.fingerprint
-        if same_data and settings.differs_only_in_trading(earlier.settings):
-            return retrade(earlier.result, settings, progress)
-        return STUDY.run(data, settings, progress)
-
-    return replace(STUDY, run=run)
 
 
 def learned_list(run: Run, model: str, name: str) -> WordList:

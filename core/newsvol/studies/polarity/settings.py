@@ -162,7 +162,8 @@ class PolaritySettings(Settings):
     def label(self) -> str:
         return f"SCAR({self.first_day},{self.last_day})"
 
-    def differs_only_in_trading(self, other: Settings) -> bool:
-        return self != other and self.model_dump(exclude=set(TRADING)) == other.model_dump(
+    def builds_on(self, earlier: Settings) -> bool:
+        """Only the trading rule differs."""
+        return self != earlier and self.model_dump(exclude=set(TRADING)) == earlier.model_dump(
             exclude=set(TRADING)
         )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from newsvol.studies.polarity.sample import TIMINGS
 from newsvol.studies.polarity.settings import MODEL_NAMES, PolaritySettings
-from newsvol.studies.result import P_VALUE, Column, Table
+from newsvol.studies.result import P_VALUE, Column, Table, Wording
 
 _T = Column("t", ".2f")
 _COLUMNS = {
@@ -96,13 +96,11 @@ def as_tables(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> di
         "traded": "The first tradable session",
     }
     cells = MODEL_NAMES | TIMINGS | {"all": "All", "long": "Long", "short": "Short"}
-    tables = {}
-    for name, (title, note) in _TITLES.items():
-        if (frame := frames.get(name)) is not None:
-            columns = _COLUMNS | {"scar": Column(label, "+.2f")} | _OWN_COLUMNS.get(name, {})
-            # A story's own word, such as "long", must never be taken for an identifier.
-            words = {} if {"word", "term"} & set(frame) else questions if name == "correlations" else cells
-            tables[name] = Table(
-                title, frame, {key: columns[key] for key in frame if key in columns}, note, words
-            )
-    return tables
+    columns = _COLUMNS | {"scar": Column(label, "+.2f")}
+    return {
+        name: Wording(
+            _TITLES, columns | _OWN_COLUMNS.get(name, {}), questions if name == "correlations" else cells
+        ).table(name, frames[name])
+        for name in _TITLES
+        if name in frames
+    }

@@ -3,6 +3,7 @@
 A frame of words has a row for each `topic` and `term`, with the `word` to show and its `weight` in the topic.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,16 +55,20 @@ def labels(words: pd.DataFrame) -> dict[int, str]:
     return words.groupby("topic").head(LABEL_WORDS).groupby("topic")["word"].agg(", ".join).to_dict()
 
 
-def given_names(words: pd.DataFrame, saved: list[TopicName]) -> dict[int, TopicName]:
+def given_names(words: pd.DataFrame, saved: Sequence[TopicName]) -> dict[int, TopicName]:
     own = signatures(words)
     found = partners(list(own.values()), [name.terms for name in saved])
     return {topic: saved[position] for topic, position in zip(own, found, strict=True) if position >= 0}
 
 
+def names_among(words: pd.DataFrame, saved: Sequence[TopicName]) -> dict[int, str]:
+    """What each topic is called: the saved name that it matches, or else its label."""
+    return labels(words) | {topic: given.name for topic, given in given_names(words, saved).items()}
+
+
 def names_in(project: Project, words: pd.DataFrame) -> dict[int, str]:
     """What each topic is called in the project now."""
-    given = given_names(words, topic_names.read(project))
-    return labels(words) | {topic: saved.name for topic, saved in given.items()}
+    return names_among(words, topic_names.read(project))
 
 
 def rename(project: Project, words: pd.DataFrame, topic: int, name: str) -> None:

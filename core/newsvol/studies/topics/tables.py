@@ -1,8 +1,6 @@
 """The words that go with the topics study's tables."""
 
-import pandas as pd
-
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import Column, Wording
 from newsvol.studies.topic_modelling.stories import STORY_COLUMNS
 
 _COLUMNS = STORY_COLUMNS | {
@@ -39,15 +37,4 @@ _TITLES = {
         "Forecast loss is squared error over the random walk's. Lower is better for it and the rank.",
     ),
 }
-
-
-def as_tables(frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
-    return {
-        name: Table(
-            _TITLES[name][0],
-            frame,
-            {key: _COLUMNS[key] for key in frame if key in _COLUMNS},
-            _TITLES[name][1],
-        )
-        for name, frame in frames.items()
-    }
+as_tables = Wording(_TITLES, _COLUMNS).tables

@@ -1,8 +1,6 @@
 """The words that go with the VIX study's tables."""
 
-import pandas as pd
-
-from newsvol.studies.result import P_VALUE, Column, Table
+from newsvol.studies.result import P_VALUE, Column, Wording
 from newsvol.studies.topic_modelling.stories import STORY_COLUMNS
 from newsvol.studies.vix.settings import MODELS, TARGETS
 from newsvol.studies.vix.trading import ALWAYS_SHORT
@@ -67,12 +65,4 @@ _TITLES = {
     ),
     "trades": ("Positions and returns", "A return runs from the date's close to the next."),
 }
-
-
-def as_tables(frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
-    tables = {}
-    for name, (title, note) in _TITLES.items():
-        if (frame := frames.get(name)) is not None:
-            columns = {key: _COLUMNS[key] for key in frame if key in _COLUMNS}
-            tables[name] = Table(title, frame, columns, note, WORDS if "model" in frame else {})
-    return tables
+as_tables = Wording(_TITLES, _COLUMNS, WORDS).tables

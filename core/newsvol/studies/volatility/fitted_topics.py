@@ -1,11 +1,13 @@
 """Topics fitted once, to the headlines from before a sample's first forecast, for use as news measures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from newsvol.errors import SettingError
 from newsvol.jobs.progress import Progress
+from newsvol.store.topic_names import TopicName
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.topic_modelling.settings import TopicSettings
 from newsvol.studies.volatility.sample import Sample
@@ -33,7 +35,15 @@ def fit_story_topics(
     progress.begin("Fitting topics", 1, "fits")
     try:
         [fitted] = progress.map(
-            _fit, [(terms, early, TopicSettings(topics=settings.fitted_topics, seed=settings.seed))]
+            _fit,
+            [
+                (
+                    terms,
+                    early,
+                    TopicSettings(topics=settings.fitted_topics, seed=settings.seed),
+                    data.topic_names,
+                )
+            ],
         )
     except SettingError:
         raise SettingError(
@@ -43,14 +53,14 @@ def fit_story_topics(
     return fitted
 
 
-def _fit(task: tuple[Terms, np.ndarray, TopicSettings]) -> StoryTopics:
+def _fit(task: tuple[Terms, np.ndarray, TopicSettings, Sequence[TopicName]]) -> StoryTopics:
     from newsvol.models.topics.engines import fit_topics
     from newsvol.studies.topic_modelling.reading import prepare
-    from newsvol.studies.topic_modelling.words import labels, word_rows
+    from newsvol.studies.topic_modelling.words import names_among, word_rows
 
-    terms, early, settings = task
+    terms, early, settings, saved = task
     vocabulary, corpus = prepare(terms.take(early), settings)
     model = fit_topics(corpus, settings.design())
-    called = labels(word_rows(model.word_weights, vocabulary.describe(terms)))
+    called = names_among(word_rows(model.word_weights, vocabulary.describe(terms)), saved)
     names = [f"Topic {topic} ({words})" for topic, words in called.items()]
     return StoryTopics(names, model.shares(vocabulary.encode(terms)))

@@ -1,9 +1,7 @@
 """The words of the volatility study's tables."""
 
-import pandas as pd
-
 from newsvol.evaluation.losses import LOSSES
-from newsvol.studies.result import P_VALUE, Column, Table
+from newsvol.studies.result import P_VALUE, Column, Wording
 from newsvol.studies.volatility.scores import ROLLING_SESSIONS, target_of
 from newsvol.studies.volatility.settings import HORIZONS, MODELS
 
@@ -111,16 +109,4 @@ _COLUMNS = {
     "stories": Column("Stories", ","),
 }
 _WORDS = MODELS | TARGETS | LOSS_NAMES
-
-
-def as_tables(frames: dict[str, pd.DataFrame]) -> dict[str, Table]:
-    return {
-        name: Table(
-            _TITLES[name][0],
-            frame.reset_index(drop=True),
-            {column: _COLUMNS[column] for column in frame if column in _COLUMNS},
-            _TITLES[name][1],
-            _WORDS if {"model", "target"} & set(frame) else {},
-        )
-        for name, frame in frames.items()
-    }
+as_tables = Wording(_TITLES, _COLUMNS, _WORDS).tables
