@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from markets import market
 
+from markets import market
 from newsvol.jobs.progress import Progress
 from newsvol.store import imports
 from newsvol.store.project import Project
