@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPushButton
 
 from newsvol_desktop import projects, theme
 from newsvol_desktop.panes import run_words
+from newsvol_desktop.panes.catalogue import PANES
 from newsvol_desktop.panes.pane import Pane
 from newsvol_desktop.widgets.parts import (
     ElidedLabel,
@@ -104,8 +105,9 @@ class HomePane(Pane):
 
     def _runs(self) -> QLayout:
         lines: list[Part] = []
+        titles = {entry.name: entry.title for entry in PANES}
         for record in self.workspace.contents.runs[:LATEST_RUNS]:
-            title = f"{record.study.capitalize()}, run {record.id}"
+            title = f"{titles[record.study]}, run {record.id}"
             link = button(title, partial(self.workspace.go, record.study, record), "link")
             heading = row(link, None, label(run_words.finished(record), "small"))
             lines.append(column(heading, ElidedLabel(record.summary["verdict"], "muted"), spacing=0))
