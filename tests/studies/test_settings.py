@@ -67,3 +67,11 @@ def test_text_stays_text_in_spreadsheets(tmp_path):
     assert read["headline"].tolist() == ["'=SUM(A1)", 'He said "no, 増配"', "'@x"]
     pd.testing.assert_series_equal(read["value"], frame["value"])
     pd.testing.assert_frame_equal(pd.read_excel(tmp_path / "a.xlsx", engine="calamine"), frame)
+
+
+@pytest.mark.parametrize(("study", "window"), [("volatility", 200), ("vix", 200), ("headlines", 6)])
+def test_a_warm_up_may_fill_the_window_but_not_pass_it(study, window):
+    parse = STUDIES[study].settings.parse
+    assert parse({"window": window, "min_window": window}).min_window == window
+    with pytest.raises(SettingError, match=f"longer than the window, {window}"):
+        parse({"window": window, "min_window": window + 1})

@@ -118,6 +118,14 @@ class Settings(BaseModel):
             raise ValueError(f"it is before the start, {start}")
         return end
 
+    @field_validator("min_window", check_fields=False)
+    @classmethod
+    def _warm_up_fits_window(cls, min_window: int, info: ValidationInfo) -> int:
+        """For the studies that have a `window` and, after it, a `min_window`."""
+        if min_window > info.data.get("window", min_window):
+            raise ValueError(f"it is longer than the window, {info.data['window']}")
+        return min_window
+
     @classmethod
     def form_field(cls, key: str) -> FormField:
         info = cls.model_fields[key]

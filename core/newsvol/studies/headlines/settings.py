@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
 from newsvol.studies.settings import Setting, Settings
 
@@ -136,13 +136,6 @@ class HeadlinesSettings(Settings):
         ),
         Field(ge=1, le=1000),
     ] = 5
-
-    @field_validator("min_window")
-    @classmethod
-    def _warm_up_fits_window(cls, min_window: int, info: ValidationInfo) -> int:
-        if min_window > info.data.get("window", min_window):
-            raise ValueError(f"it is longer than the window, {info.data['window']}")
-        return min_window
 
     @property
     def all_models(self) -> list[str]:

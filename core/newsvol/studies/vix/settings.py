@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator
 
 from newsvol.studies.settings import Setting
 from newsvol.studies.topic_modelling.settings import TopicSettings
@@ -99,14 +99,6 @@ class VixSettings(TopicSettings):
             suggest="wordlist",
         ),
     ] = ""
-
-    @field_validator("min_window")
-    @classmethod
-    def _within_window(cls, warm_up: int, info: ValidationInfo) -> int:
-        window = info.data.get("window")
-        if window is not None and window < warm_up:
-            raise ValueError(f"the window holds only {window} sessions")
-        return warm_up
 
     @field_validator("trade")
     @classmethod

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator
 
 from newsvol.studies.settings import Setting, Settings
 
@@ -182,13 +182,6 @@ class VolatilitySettings(Settings):
         if topics == 1:
             raise ValueError("fit two or more, or 0 for none")
         return topics
-
-    @field_validator("min_window")
-    @classmethod
-    def _warm_up_fits_window(cls, min_window: int, info: ValidationInfo) -> int:
-        if min_window > info.data.get("window", min_window):
-            raise ValueError(f"it is longer than the window, {info.data['window']}")
-        return min_window
 
     @property
     def all_models(self) -> list[str]:
