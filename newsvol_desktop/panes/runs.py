@@ -11,8 +11,9 @@ from newsvol.store import runs
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
+from newsvol.studies.folders import write_run
 from newsvol.studies.result import Column, Table
-from newsvol.studies.runs import load_run, write_run
+from newsvol.studies.runs import load_run
 from newsvol.studies.settings import FormField
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane

@@ -10,6 +10,7 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QTableView, QWidget
 
+from newsvol.studies.cells import as_read
 from newsvol.studies.result import Table
 from newsvol.studies.spreadsheets import write_csv, write_excel
 from newsvol_desktop import theme
@@ -20,7 +21,6 @@ from newsvol_desktop.widgets.table_model import (
     TableModel,
     arrange,
     as_clipboard_text,
-    as_read,
     on_two_lines,
 )
 from newsvol_desktop.workspace import Workspace

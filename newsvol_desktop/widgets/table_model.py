@@ -1,6 +1,5 @@
 """A `Table` as Qt sees it, and the sorting, filtering and copying that are done off the GUI thread."""
 
-import datetime
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,8 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from newsvol.studies.result import P_VALUE, Table
+from newsvol.studies.cells import as_read, cell_text, in_words, is_number
+from newsvol.studies.result import Table
 from newsvol_desktop.widgets.parts import as_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -24,25 +24,6 @@ _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 
 
-def cell_text(value: Any, specification: str, words: dict[str, str]) -> str:
-    """A value as it is shown. What is missing is blank."""
-    if isinstance(value, str):
-        return words.get(value, value)
-    if pd.isna(value):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "Yes" if value else "No"
-    if isinstance(value, datetime.datetime):
-        return format(value, specification or ("%Y-%m-%d %H:%M %Z" if value.tzinfo else "%Y-%m-%d"))
-    if specification == P_VALUE:
-        return "< 0.001" if value < 0.001 else f"{value:.3f}"
-    if isinstance(value, int | np.integer):
-        return format(value, specification or ",")
-    if isinstance(value, float | np.floating):
-        return format(value, ",.0f" if specification.endswith("d") else specification or ",.6g")
-    return str(value)
-
-
 def on_two_lines(heading: str) -> str:
     """Broken at the space nearest its middle."""
     spaces = [position for position, sign in enumerate(heading) if sign == " "]
@@ -50,16 +31,12 @@ def on_two_lines(heading: str) -> str:
     return f"{heading[:at]}\n{heading[at + 1 :]}" if at else heading
 
 
-def is_number(cells: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
-
-
 def arrange(table: Table, wanted: str, sorting: Sorting) -> np.ndarray:
     """The positions of the rows whose text or dates hold every word wanted, in order."""
     frame = table.frame
     rows = np.arange(len(frame))
     if sorting:
-        cells = _in_words(frame.iloc[:, sorting[0]], table.words).reset_index(drop=True)
+        cells = in_words(frame.iloc[:, sorting[0]], table.words).reset_index(drop=True)
         rows = cells.sort_values(ascending=not sorting[1], kind="stable").index.to_numpy()
     if wanted.strip():
         texts = [_searchable(cells, table.words) for _, cells in frame.items() if not is_number(cells)]
@@ -69,14 +46,6 @@ def arrange(table: Table, wanted: str, sorting: Sorting) -> np.ndarray:
                 found |= distinct.str.contains(word, case=False, regex=False).to_numpy(bool)[codes]
             rows = rows[found[rows]]
     return rows
-
-
-def as_read(table: Table, rows: np.ndarray, columns: Sequence[int]) -> pd.DataFrame:
-    """Those cells, with words for identifiers and numbers at full precision."""
-    frame = table.frame.iloc[rows, list(columns)]
-    read = pd.DataFrame({name: _in_words(cells, table.words) for name, cells in frame.items()})
-    labels = [table.column(name).label for name in frame.columns]
-    return read.set_axis(labels, axis=1) if len(set(labels)) == len(labels) else read
 
 
 def as_clipboard_text(table: Table, rows: np.ndarray, columns: Sequence[int]) -> str:
@@ -89,14 +58,6 @@ def as_clipboard_text(table: Table, rows: np.ndarray, columns: Sequence[int]) ->
     return str(text.removesuffix("\n"))
 
 
-def _in_words(cells: pd.Series, words: dict[str, str]) -> pd.Series:
-    if not words or not (cells.dtype == "category" or pd.api.types.is_string_dtype(cells.dtype)):
-        return cells
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    named = pd.Series(distinct).astype("str")
-    return named.map(words).fillna(named).astype("str").take(codes).set_axis(cells.index)
-
-
 def _searchable(cells: pd.Series, words: dict[str, str]) -> tuple[np.ndarray, pd.Series]:
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     values = pd.Series(distinct)
@@ -104,7 +65,7 @@ def _searchable(cells: pd.Series, words: dict[str, str]) -> tuple[np.ndarray, pd
         values = values.map({True: "Yes", False: "No"})
     elif pd.api.types.is_datetime64_any_dtype(values):
         values = values.dt.tz_localize(None).astype("timestamp[us][pyarrow]")
-    return codes, _in_words(values, words).astype("str").fillna("")
+    return codes, in_words(values, words).astype("str").fillna("")
 
 
 class TableModel(QAbstractTableModel):

@@ -4,15 +4,24 @@ import sys
 import textwrap
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from newsvol.cli.terminal import pairs, print_funnel, terminal_progress
+from newsvol.cli import challenges, handover, outlook, runs
+from newsvol.cli.arguments import (
+    Assignments,
+    OutFolder,
+    ProjectPath,
+    Scheduler,
+    SettingsFile,
+    StudyName,
+    Workers,
+    typed_settings,
+)
+from newsvol.cli.printing import print_funnel, print_result
+from newsvol.cli.terminal import pairs, terminal_progress
 from newsvol.errors import NewsVolError, SettingError
-
-if TYPE_CHECKING:
-    from newsvol.studies.study import Study
 
 app = typer.Typer(
     name="newsvol",
@@ -21,17 +30,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for group in (runs, challenges, outlook, handover):
+    app.add_typer(group.app)
 
-ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.", show_default=False)]
 KindName = Annotated[
     str,
     typer.Argument(
         metavar="KIND",
         help="news, prices, bars, realized, factors, series, surprises, trends, wordlist or companies.",
     ),
-]
-StudyName = Annotated[
-    str, typer.Argument(metavar="STUDY", help="volatility, polarity, topics, vix or headlines.")
 ]
 
 
@@ -143,41 +150,34 @@ def export(
 def run(
     project: ProjectPath,
     study: StudyName,
-    settings: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A settings file.")] = None,
-    set_: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="One setting; see `newsvol settings`."),
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the result's files here.")] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Worker processes; one a core by default.")
-    ] = None,
+    settings: SettingsFile = None,
+    set_: Assignments = None,
+    out: OutFolder = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run a study and store the run in the project."""
     from newsvol.store.project import Project
-    from newsvol.studies.runs import run_study, write_run
-    from newsvol.studies.settings import read_settings_file
+    from newsvol.studies.catalogue import study_named
+    from newsvol.studies.folders import write_run
+    from newsvol.studies.runs import run_study
 
-    chosen = _study(study)
-    parsed = chosen.settings.parse((read_settings_file(settings) if settings else {}) | pairs(set_, "--set"))
-    with terminal_progress(workers) as progress:
+    chosen = study_named(study)
+    parsed = chosen.settings.parse(typed_settings(settings, set_))
+    with terminal_progress(workers, scheduler) as progress:
         finished = run_study(Project.open(project), chosen, parsed, progress)
     # The files come first: a reader such as `head` may close the output before all is printed.
     if out:
         write_run(finished, out)
-    result = finished.result
-    print(result.verdict, end="\n\n")
-    for figure in result.figures:
-        print(f"{figure.label}: {figure.value}" + (f" ({figure.beside})" if figure.beside else ""))
-    print()
-    print_funnel(result.funnel)
-    print("", *result.notes, sep="\n")
+    print_result(finished.result)
 
 
 @app.command("settings")
 def describe_settings(study: StudyName) -> None:
     """List a study's settings, with their defaults."""
-    settings = _study(study).settings
+    from newsvol.studies.catalogue import study_named
+
+    settings = study_named(study).settings
     for field in settings.form():
         setting, default = field.setting, field.default
         shown = ",".join(map(str, default)) if isinstance(default, tuple | dict) else default
@@ -202,11 +202,3 @@ def _kind(name: str) -> str:
     if name.lower() not in KINDS:
         raise NewsVolError(f"There is no kind of data '{name}'. Choose from: {', '.join(KINDS)}.")
     return name.lower()
-
-
-def _study(name: str) -> "Study":
-    from newsvol.studies.catalogue import STUDIES
-
-    if name.lower() not in STUDIES:
-        raise NewsVolError(f"There is no study '{name}'. Choose from: {', '.join(STUDIES)}.")
-    return STUDIES[name.lower()]

@@ -1,12 +1,11 @@
-"""Reading options from, and showing progress and funnels on, a terminal."""
+"""Reading options from, and showing progress on, a terminal."""
 
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from newsvol.errors import NewsVolError
-from newsvol.funnel import Step
 from newsvol.jobs.pool import WorkerPool
 from newsvol.jobs.progress import Progress
 
@@ -23,7 +22,7 @@ def pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
 
 
 @contextmanager
-def terminal_progress(workers: int | None = None) -> Iterator[Progress]:
+def terminal_progress(workers: int | None = None, scheduler: str | None = None) -> Iterator[Progress]:
     """Progress on one rewritten line of a terminal; pipes and files get none. One worker is this process."""
 
     def show(status: object) -> None:
@@ -36,9 +35,3 @@ def terminal_progress(workers: int | None = None) -> Iterator[Progress]:
             yield Progress(show, pool if pool.workers > 1 else None)
         finally:
             show("")
-
-
-def print_funnel(steps: Iterable[Step]) -> None:
-    for step in steps:
-        loss = f"  ({step.lost:,} left out: {step.reason})" if step.lost else ""
-        print(f"{step.kept:>12,} {step.subject}: {step.stage}{loss}")

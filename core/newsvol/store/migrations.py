@@ -81,4 +81,30 @@ def _first_format(db: Database) -> None:
         db.execute(statement)
 
 
-MIGRATIONS: list[Callable[[Database], None]] = [_first_format]
+_DESK_TABLES = """
+    ALTER TABLE runs ADD name TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD note TEXT NOT NULL DEFAULT '';
+    CREATE TABLE inquiries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        run INTEGER REFERENCES runs ON DELETE CASCADE,
+        finished TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        asked TEXT NOT NULL,
+        summary TEXT NOT NULL
+    );
+    CREATE TABLE inquiry_tables (
+        inquiry INTEGER NOT NULL REFERENCES inquiries ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        parquet BLOB NOT NULL,
+        PRIMARY KEY (inquiry, name)
+    )
+"""
+
+
+def _research_desk(db: Database) -> None:
+    for statement in _DESK_TABLES.split(";"):
+        db.execute(statement)
+
+
+MIGRATIONS: list[Callable[[Database], None]] = [_first_format, _research_desk]

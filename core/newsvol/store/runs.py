@@ -26,6 +26,8 @@ class RunRecord:
     settings: dict[str, Any]
     versions: dict[str, str]
     summary: dict[str, Any]
+    name: str = ""
+    note: str = ""
 
 
 def save(

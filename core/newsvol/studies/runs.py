@@ -1,12 +1,10 @@
 """Running a study on a project, and finding the run again. Window, command line and Python all come here."""
 
-import json
 import platform
 import re
 import time
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
 
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
@@ -17,7 +15,6 @@ from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import Result
 from newsvol.studies.settings import Settings
-from newsvol.studies.spreadsheets import write_csv
 from newsvol.studies.study import Need, Study
 
 
@@ -82,37 +79,6 @@ def data_of(project: Project, run: Run) -> Dataset:
     if rows.fingerprint(project, STUDIES[run.record.study].kinds) != run.record.fingerprint:
         raise NewsVolError("The project's data has changed since this run. Run the study again first.")
     return Dataset.from_project(project)
-
-
-def write_run(run: Run, folder: Path) -> None:
-    """Write `summary.json`, `settings.toml` and a CSV file for each table, in place of an earlier run's."""
-    record = run.record
-    summary = record.summary | {
-        "study": record.study,
-        "fingerprint": record.fingerprint,
-        "versions": record.versions,
-    }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for stale in _earlier_tables(folder):
-            stale.unlink()
-        (folder / "summary.json").write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
-        (folder / "settings.toml").write_text(run.settings.to_toml(), "utf-8")
-        for name, frame in run.result.frames().items():
-            write_csv(frame, folder / f"{name}.csv")
-    except OSError as error:
-        raise NewsVolError(
-            f"Cannot write to {folder}: {error.strerror}. The run is saved in the project."
-        ) from None
-
-
-def _earlier_tables(folder: Path) -> list[Path]:
-    """The files that an earlier run's summary lists, which would pass for the new run's."""
-    try:
-        names = set(json.loads((folder / "summary.json").read_bytes())["tables"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
-    return [path for path in folder.glob("*.csv") if path.stem in names]
 
 
 def _versions() -> dict[str, str]:

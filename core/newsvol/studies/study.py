@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from newsvol.store.project import Project
     from newsvol.studies.dataset import Dataset
+    from newsvol.studies.evidence import Evidence
     from newsvol.studies.result import Result
 
 
@@ -46,7 +47,8 @@ class Study:
     """`run(data, settings, progress)` gives the result, and `origins(rows, data, settings)` the instant at
     which each row of its `forecasts` was made. `relabel(project, result)` puts in the names that the analyst
     has given to what the study found. `amend(result, settings, progress)` redoes the last steps of an
-    earlier result, for settings that `builds_on` its own.
+    earlier result, for settings that `builds_on` its own. `evidence(frames, settings)` gives the verdict's test,
+    or None if the run could make none; `for_verdict(settings)` the quickest settings that give the same test.
     """
 
     name: str
@@ -58,6 +60,12 @@ class Study:
     origins: Callable[["pd.DataFrame", "Dataset", Any], "np.ndarray"] = no_origins
     amend: Callable[["Result", Any, Progress], "Result"] | None = None
     relabel: Callable[["Project", "Result"], "Result"] = lambda _, result: result
+    evidence: Callable[[dict[str, "pd.DataFrame"], Any], "Evidence | None"] = lambda *_: None
+    for_verdict: Callable[[Any], Settings] = lambda settings: settings
+
+    @property
+    def forecasts(self) -> bool:
+        return self.origins is not no_origins
 
     @property
     def kinds(self) -> list[str]:

@@ -16,4 +16,6 @@ STUDY = Study(
     ),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
+    evidence=deferred(f"{__name__}.scores", "evidence"),
+    for_verdict=deferred(f"{__name__}.scores", "for_verdict"),
 )

@@ -10,9 +10,10 @@ import pandas as pd
 
 from newsvol.evaluation import classification
 from newsvol.evaluation.comparisons import LEVEL, diebold_mariano
+from newsvol.studies.evidence import Evidence
 from newsvol.studies.headlines.sample import KEYS
 from newsvol.studies.headlines.settings import NULL, TARGETS, TWIN, WITH_NEWS, HeadlinesSettings
-from newsvol.studies.result import Figure
+from newsvol.studies.result import Column, Figure
 
 FEWEST_PERIODS = 6
 ROC_POINTS = 101
@@ -118,6 +119,18 @@ def judge(frames: dict[str, pd.DataFrame], settings: HeadlinesSettings) -> tuple
         if np.isfinite(auc.get((target, TWIN), np.nan))
     ]
     return verdict, helped, [*figures, counted]
+
+
+def evidence(frames: dict[str, pd.DataFrame], settings: HeadlinesSettings) -> Evidence | None:
+    if "tests" not in frames or (test := frames["tests"].iloc[0])["periods"] < FEWEST_PERIODS:
+        return None
+    measure, saving = Column("Fall in Brier score", ".2%"), 1 - test["with_news"] / test["without_news"]
+    return Evidence(WITH_NEWS, TWIN, test["target"], measure, saving, test["statistic"], test["p_value"])
+
+
+def for_verdict(settings: HeadlinesSettings) -> HeadlinesSettings:
+    models = (WITH_NEWS,) if WITH_NEWS in settings.all_models else settings.models
+    return settings.model_copy(update={"models": models, "lime_documents": 0})
 
 
 def period_name(date: pd.Timestamp, settings: HeadlinesSettings) -> str:

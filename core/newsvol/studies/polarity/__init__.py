@@ -18,4 +18,6 @@ STUDY = Study(
     amend=deferred(f"{__name__}.method", "retrade"),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
+    evidence=deferred(f"{__name__}.verdict", "evidence"),
+    for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
 )

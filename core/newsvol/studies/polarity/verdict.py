@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from newsvol.evaluation.comparisons import LEVEL
+from newsvol.studies.evidence import Evidence
 from newsvol.studies.polarity.settings import TWIN, PolaritySettings
 from newsvol.studies.polarity.strategy import FEWEST_SESSIONS
-from newsvol.studies.result import Figure
+from newsvol.studies.result import Column, Figure
 
 
 def judge(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> tuple[str, bool, list[Figure]]:
@@ -60,6 +61,21 @@ def judge(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> tuple[
             Figure("Stock-days", f"{explained['events']:,}", f"{dates.min():%Y-%m} to {dates.max():%Y-%m}"),
         ],
     )
+
+
+def evidence(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> Evidence | None:
+    model, test, equity = settings.scorers[0], frames["tests"].iloc[0], frames["equity"]
+    if test["sessions"] < FEWEST_SESSIONS:
+        return None
+    measure, returns = (
+        Column("Rank correlation", "+.3f"),
+        equity.loc[equity["model"] == model, "net"].to_numpy(),
+    )
+    return Evidence(model, TWIN, "scar", measure, test["partial"], test["statistic"], test["p"], returns)
+
+
+def for_verdict(settings: PolaritySettings) -> PolaritySettings:
+    return settings.model_copy(update={"models": tuple(settings.scorers[:1])})
 
 
 def _shown(value: float, specification: str) -> str:

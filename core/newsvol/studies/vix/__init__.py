@@ -19,4 +19,6 @@ STUDY = Study(
     relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
+    evidence=deferred(f"{__name__}.verdict", "evidence"),
+    for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
 )

@@ -7,8 +7,9 @@ change at its shortest horizon, by a one-sided Diebold-Mariano test of squared e
 import pandas as pd
 
 from newsvol.evaluation.comparisons import LEVEL
-from newsvol.studies.result import Figure
-from newsvol.studies.vix.settings import BASELINES, HORIZONS, TWINS, parts_of, target_of
+from newsvol.studies.evidence import Evidence
+from newsvol.studies.result import Column, Figure
+from newsvol.studies.vix.settings import BASELINES, HORIZONS, TWINS, VixSettings, parts_of, target_of
 
 FEWEST_SESSIONS = 30
 
@@ -57,3 +58,25 @@ def judge(frames: dict[str, pd.DataFrame]) -> tuple[str, bool, list[Figure]]:
         counted,
     ]
     return verdict, helped, figures
+
+
+def evidence(frames: dict[str, pd.DataFrame], settings: VixSettings) -> Evidence | None:
+    if frames["tests"].empty:
+        return None
+    test, trades = frames["tests"].iloc[0], frames.get("trades")
+    target, model = test["target"], test["model"]
+    nobs = frames["accuracy"].set_index(["target", "model"]).at[(target, model), "nobs"]
+    if nobs < FEWEST_SESSIONS * parts_of(target)[1]:
+        return None
+    returns = None
+    if trades is not None and (own := (trades["target"] == target) & (trades["model"] == model)).any():
+        returns = trades.loc[own, "profit"].to_numpy()
+    measure = Column("Fall in squared error", ".2%")
+    return Evidence(
+        model, TWINS[model], target, measure, test["saving"], test["statistic"], test["p"], returns
+    )
+
+
+def for_verdict(settings: VixSettings) -> VixSettings:
+    models = tuple(settings.pairs)[:1] or settings.models
+    return settings.model_copy(update={"models": models, "horizons": (min(settings.horizons),)})

@@ -20,4 +20,6 @@ STUDY = Study(
     ),
     run=deferred(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
+    evidence=deferred(f"{__name__}.verdict", "evidence"),
+    for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
 )

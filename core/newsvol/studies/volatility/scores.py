@@ -96,7 +96,7 @@ class Record:
 
     @property
     def fewest_sessions(self) -> int:
-        return max(FEWEST_SESSIONS, FEWEST_HORIZONS * self.horizon)
+        return fewest_sessions(self.horizon)
 
     def loss(self, model: str, name: str = "qlike") -> np.ndarray:
         return LOSSES[name].of(self.actual, self.forecasts[model])
@@ -121,6 +121,10 @@ class Record:
         if len(gains) < self.fewest_sessions:
             return Comparison(np.zeros(()), len(gains))
         return diebold_mariano(gains, self.horizon)
+
+
+def fewest_sessions(horizon: int) -> int:
+    return max(FEWEST_SESSIONS, FEWEST_HORIZONS * horizon)
 
 
 def target_of(horizon: int) -> str:

@@ -5,11 +5,13 @@ shortest horizon, by a one-sided Diebold-Mariano test of QLIKE at the 5% level.
 """
 
 import numpy as np
+import pandas as pd
 
 from newsvol.evaluation.comparisons import LEVEL
-from newsvol.studies.result import Figure
-from newsvol.studies.volatility.scores import Record
-from newsvol.studies.volatility.settings import MODELS
+from newsvol.studies.evidence import Evidence
+from newsvol.studies.result import Column, Figure
+from newsvol.studies.volatility.scores import Record, fewest_sessions, horizon_of
+from newsvol.studies.volatility.settings import MODELS, TWINS, VolatilitySettings
 
 
 def judge(record: Record) -> tuple[str, bool, list[Figure]]:
@@ -58,6 +60,29 @@ def judge(record: Record) -> tuple[str, bool, list[Figure]]:
             Figure("QLIKE over LHAR's", f"{with_news / lhar:.3f}", f"{without / lhar:.3f} without news")
         )
     return verdict, helped, [*figures, counted]
+
+
+def evidence(frames: dict[str, pd.DataFrame], settings: VolatilitySettings) -> Evidence | None:
+    if "tests" not in frames:
+        return None
+    test, rows = frames["tests"].query("loss == 'qlike'").iloc[0], frames["forecasts"]
+    if rows.loc[rows["target"] == test["target"], "date"].nunique() < fewest_sessions(
+        horizon_of(test["target"])
+    ):
+        return None
+    measure, saving = Column("Fall in QLIKE", ".2%"), 1 - test["ratio"]
+    return Evidence(
+        test["model"], test["twin"], test["target"], measure, saving, test["statistic"], test["p_value"]
+    )
+
+
+def for_verdict(settings: VolatilitySettings) -> VolatilitySettings:
+    models = [model for model in TWINS if model in settings.models][:1] or settings.models
+    # GARCH cannot forecast every stock, and so narrows the rows on which all models are scored.
+    narrowing = {"garch"} & set(settings.models)
+    return settings.model_copy(
+        update={"models": (*models, *narrowing), "horizons": (min(settings.horizons),)}
+    )
 
 
 def _percent(share: float) -> str:

@@ -1,0 +1,5 @@
+"""The commands for auditing a run and setting it against placebos."""
+
+import typer
+
+app = typer.Typer()
