@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from newsvol.errors import NewsVolError
-from newsvol.jobs.pool import WorkerPool
-from newsvol.jobs.progress import Progress
+from newsvol.jobs.progress import Progress, working
 
 
 def pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
@@ -30,8 +29,8 @@ def terminal_progress(workers: int | None = None, scheduler: str | None = None) 
             width = shutil.get_terminal_size().columns - 1
             print(f"{status!s:{width}.{width}}", end="\r", file=sys.stderr, flush=True)
 
-    with WorkerPool(workers) as pool:
+    with working(show, workers, scheduler) as progress:
         try:
-            yield Progress(show, pool if pool.workers > 1 else None)
+            yield progress
         finally:
             show("")

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -86,3 +87,12 @@ class Progress:
         self.status = status
         if self._report:
             self._report(status)
+
+
+@contextmanager
+def working(
+    report: Callable[[Status], None] | None = None, workers: int | None = None, scheduler: str | None = None
+) -> Iterator[Progress]:
+    """A `Progress` with workers and the user's cache. One worker is this process."""
+    with WorkerPool(workers) as pool:
+        yield Progress(report, pool if pool.workers > 1 else None)
