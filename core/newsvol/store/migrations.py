@@ -98,7 +98,18 @@ _DESK_TABLES = """
         name TEXT NOT NULL,
         parquet BLOB NOT NULL,
         PRIMARY KEY (inquiry, name)
-    )
+    );
+    CREATE TABLE trials (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        study TEXT NOT NULL,
+        run INTEGER UNIQUE,
+        finished TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        settings TEXT NOT NULL,
+        outcome TEXT
+    );
+    INSERT INTO trials (study, run, finished, fingerprint, settings)
+        SELECT study, id, finished, fingerprint, settings FROM runs ORDER BY id
 """
 
 
