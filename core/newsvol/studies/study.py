@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from newsvol.store.project import Project
     from newsvol.studies.dataset import Dataset
     from newsvol.studies.evidence import Evidence
+    from newsvol.studies.outlook import Prospect
     from newsvol.studies.result import Result
 
 
@@ -49,6 +50,7 @@ class Study:
     has given to what the study found. `amend(result, settings, progress)` redoes the last steps of an
     earlier result, for settings that `builds_on` its own. `evidence(frames, settings)` gives the verdict's test,
     or None if the run could make none; `for_verdict(settings)` the quickest settings that give the same test.
+    `outlook(data, settings, progress)` forecasts from the latest origin that the data allows.
     """
 
     name: str
@@ -62,6 +64,7 @@ class Study:
     relabel: Callable[["Project", "Result"], "Result"] = lambda _, result: result
     evidence: Callable[[dict[str, "pd.DataFrame"], Any], "Evidence | None"] = lambda *_: None
     for_verdict: Callable[[Any], Settings] = lambda settings: settings
+    outlook: Callable[["Dataset", Any, Progress], "Prospect"] | None = None
 
     @property
     def forecasts(self) -> bool:

@@ -18,4 +18,5 @@ STUDY = Study(
     origins=deferred(f"{__name__}.method", "origins"),
     evidence=deferred(f"{__name__}.scores", "evidence"),
     for_verdict=deferred(f"{__name__}.scores", "for_verdict"),
+    outlook=deferred(f"{__name__}.outlook", "outlook"),
 )

@@ -20,4 +20,5 @@ STUDY = Study(
     origins=deferred(f"{__name__}.method", "origins"),
     evidence=deferred(f"{__name__}.verdict", "evidence"),
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
+    outlook=deferred(f"{__name__}.outlook", "outlook"),
 )
