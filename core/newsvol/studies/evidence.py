@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+import pandas as pd
 
 from newsvol.studies.result import Column
 
@@ -12,7 +12,7 @@ class Evidence:
     """`model` against its no-news `twin` on `target`.
 
     `effect`, which `measure` names and formats, and the t `statistic` are positive where news helped, and
-    `p` is one-sided. `returns` are the model's daily net returns, as decimals, if the run trades.
+    `p` is one-sided. `returns` are the model's net returns by date, as decimals, if the run trades.
     """
 
     model: str
@@ -22,4 +22,4 @@ class Evidence:
     effect: float
     statistic: float
     p: float
-    returns: np.ndarray | None = None
+    returns: pd.Series | None = None
