@@ -1,6 +1,7 @@
 """A table's cells as a reader sees them, in the window, on a terminal and in a report."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,11 @@ def cell_text(value: Any, specification: str, words: dict[str, str]) -> str:
     if isinstance(value, float | np.floating):
         return format(value, ",.0f" if specification.endswith("d") else specification or ",.6g")
     return str(value)
+
+
+def on_one_line(text: str) -> str:
+    """With a space for each run of control characters, which neither XML nor a typeface can hold."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+", " ", text)
 
 
 def is_number(cells: pd.Series) -> bool:

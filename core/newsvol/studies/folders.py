@@ -2,9 +2,11 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from newsvol.errors import NewsVolError
+from newsvol.studies.repeating import SETTINGS_FILE
 from newsvol.studies.result import Result
 from newsvol.studies.runs import Run
 from newsvol.studies.spreadsheets import write_csv
@@ -15,9 +17,20 @@ def write_run(run: Run, folder: Path) -> None:
     record = run.record
     origin = {"study": record.study, "fingerprint": record.fingerprint, "versions": record.versions}
     try:
-        write_result(run.result, folder, origin, {"settings.toml": run.settings.to_toml()})
+        write_result(run.result, folder, origin, {SETTINGS_FILE: run.settings.to_toml()})
     except NewsVolError as error:
         raise NewsVolError(f"{error} The run is saved in the project.") from None
+
+
+def write_run_beneath(run: Run, parent: Path, project: str) -> Path:
+    """Write the run to a new folder of its own, so that no file of the user's is replaced."""
+    name = f"{project} {run.record.study} run {run.record.id}"
+    folder, copy = parent / name, 1
+    while folder.exists():
+        copy += 1
+        folder = parent / f"{name} ({copy})"
+    write_run(run, folder)
+    return folder
 
 
 def write_result(
@@ -27,12 +40,17 @@ def write_result(
     summary = json.dumps(result.summary() | (origin or {}), indent=2, ensure_ascii=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for stale in _earlier_tables(folder):
-            stale.unlink()
-        for name, text in ({"summary.json": summary} | (texts or {})).items():
-            (folder / name).write_text(text, "utf-8")
-        for name, frame in result.frames().items():
-            write_csv(frame, folder / f"{name}.csv")
+        stale = [path for path in _earlier_tables(folder) if path.stem not in result.tables]
+        # All is written aside first, so that a full disk leaves the earlier result whole.
+        with TemporaryDirectory(prefix=".newsvol-", dir=folder) as aside:
+            for name, frame in result.frames().items():
+                write_csv(frame, Path(aside, f"{name}.csv"))
+            for name, text in ({"summary.json": summary} | (texts or {})).items():
+                Path(aside, name).write_text(text, "utf-8")
+            for written in sorted(Path(aside).iterdir()):
+                written.replace(folder / written.name)
+        for path in stale:
+            path.unlink()
     except OSError as error:
         raise NewsVolError(f"Cannot write to {folder}: {error.strerror}.") from None
 
