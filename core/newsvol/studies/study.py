@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from newsvol.studies.dataset import Dataset
     from newsvol.studies.evidence import Evidence
     from newsvol.studies.outlook import Prospect
+    from newsvol.studies.plots import Plot
     from newsvol.studies.result import Result
 
 
@@ -51,6 +52,7 @@ class Study:
     earlier result, for settings that `builds_on` its own. `evidence(frames, settings)` gives the verdict's test,
     or None if the run could make none; `for_verdict(settings)` the quickest settings that give the same test.
     `outlook(data, settings, progress)` forecasts from the latest origin that the data allows.
+    `plots(result, settings)` describes the main plots, and `main_tables` names those that a report prints.
     """
 
     name: str
@@ -65,6 +67,8 @@ class Study:
     evidence: Callable[[dict[str, "pd.DataFrame"], Any], "Evidence | None"] = lambda *_: None
     for_verdict: Callable[[Any], Settings] = lambda settings: settings
     outlook: Callable[["Dataset", Any, Progress], "Prospect"] | None = None
+    plots: Callable[["Result", Any], dict[str, "Plot"]] = lambda *_: {}
+    main_tables: tuple[str, ...] = ()
 
     @property
     def forecasts(self) -> bool:

@@ -19,4 +19,6 @@ STUDY = Study(
     evidence=deferred(f"{__name__}.scores", "evidence"),
     for_verdict=deferred(f"{__name__}.scores", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
+    plots=deferred(f"{__name__}.plots", "plots"),
+    main_tables=("tests", "accuracy", "words", "publishers"),
 )

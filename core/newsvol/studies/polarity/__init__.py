@@ -21,4 +21,6 @@ STUDY = Study(
     evidence=deferred(f"{__name__}.verdict", "evidence"),
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
+    plots=deferred(f"{__name__}.plots", "plots"),
+    main_tables=("tests", "correlations", "quantiles", "performance", "alphas"),
 )

@@ -15,4 +15,6 @@ STUDY = Study(
     ),
     relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
     run=deferred(f"{__name__}.method", "run"),
+    plots=deferred(f"{__name__}.plots", "plots"),
+    main_tables=("overview", "sweep"),
 )

@@ -23,4 +23,6 @@ STUDY = Study(
     evidence=deferred(f"{__name__}.verdict", "evidence"),
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
+    plots=deferred(f"{__name__}.plots", "plots"),
+    main_tables=("tests", "accuracy", "by_stock", "selected", "coefficients"),
 )
