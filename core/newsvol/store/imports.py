@@ -75,7 +75,7 @@ def add(
     _require_keys(of_kind, table)
     stated = session_clock(exchange).exchange if exchange else None
     opinions = {} if stated else listings.inferred(of_kind, table, progress)
-    with project.writing() as db:
+    with project.writing(progress) as db:
         before = _size(db, of_kind)
         laid = layers.lay(db, of_kind, action, table, progress)
         names = sorted(laid.names - {""})
@@ -145,7 +145,7 @@ def contents(project: Project, id: int) -> Iterator[pd.DataFrame]:
 def undo(project: Project, id: int, progress: Progress | None = None) -> None:
     """Leave the project as the other imports alone would have."""
     progress = progress or Progress()
-    with project.writing() as db:
+    with project.writing(progress) as db:
         kind, digests, *_ = _find(db, id)
         db.execute("DELETE FROM imports WHERE id = ?", [id])
         layers.lift(db, KINDS[kind], json.loads(digests), progress)
