@@ -6,12 +6,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
+from sqlite_utils import Database
 
-from newsvol.errors import NewsVolError
+from newsvol.errors import NewsVolError, SettingError
+from newsvol.store import trials
 from newsvol.store.blobs import from_blob, to_blob
 from newsvol.store.project import Project
 
 _JSON_COLUMNS = ("settings", "versions", "summary")
+LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,14 @@ class RunRecord:
     name: str = ""
     note: str = ""
 
+    @property
+    def title(self) -> str:
+        return title_of(self.id, self.name)
+
+
+def title_of(run: int, name: str) -> str:
+    return f"Run {run} · {name}" if name else f"Run {run}"
+
 
 def save(
     project: Project,
@@ -40,7 +51,9 @@ def save(
     versions: dict[str, str],
     summary: dict[str, Any],
     frames: dict[str, pd.DataFrame],
+    outcome: dict[str, Any] | None = None,
 ) -> RunRecord:
+    """Store the run, and with it the trial that outlasts it."""
     blobs = {name: to_blob(frame) for name, frame in frames.items()}
     finished = datetime.now(UTC).replace(microsecond=0)
     documents = [json.dumps(document) for document in (settings, versions, summary)]
@@ -52,7 +65,8 @@ def save(
         ).lastrowid
         for name, blob in blobs.items():
             db.execute("INSERT INTO run_tables (run, name, parquet) VALUES (?, ?, ?)", [run, name, blob])
-        return _record(next(db.query("SELECT * FROM runs WHERE id = ?", [run])))
+        trials.add(db, study, run, fingerprint, settings, outcome or {})
+        return _find(db, run)
 
 
 def history(project: Project, study: str | None = None) -> list[RunRecord]:
@@ -62,18 +76,45 @@ def history(project: Project, study: str | None = None) -> list[RunRecord]:
         return [_record(row) for row in rows]
 
 
+def find(project: Project, run: int) -> RunRecord:
+    with project.reading() as db:
+        return _find(db, run)
+
+
 def load(project: Project, run: int) -> tuple[RunRecord, dict[str, pd.DataFrame]]:
     with project.reading() as db:
-        rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run]))
+        record = _find(db, run)
         blobs = db.execute("SELECT name, parquet FROM run_tables WHERE run = ?", [run]).fetchall()
-    if not rows:
-        raise NewsVolError(f"This project has no run {run}.")
-    return _record(rows[0]), {name: from_blob(blob) for name, blob in blobs}
+    return record, {name: from_blob(blob) for name, blob in blobs}
 
 
-def delete(project: Project, run: int) -> None:
+def annotate(project: Project, run: int, name: str | None = None, note: str | None = None) -> RunRecord:
+    """None leaves the name or note as it is, and a blank removes it. A name is one line."""
+    name = name and " ".join(name.split())
+    if name and len(name) > LONGEST_NAME:
+        raise SettingError("name", f"A name may have {LONGEST_NAME} characters. Put the rest in the note.")
     with project.writing() as db:
-        db.execute("DELETE FROM runs WHERE id = ?", [run])
+        _find(db, run)
+        db.execute(
+            "UPDATE runs SET name = coalesce(?, name), note = coalesce(?, note) WHERE id = ?",
+            [name, note and note.strip(), run],
+        )
+        return _find(db, run)
+
+
+def delete(project: Project, *runs: int) -> None:
+    """Delete all of these, with their audits and placebos, or none if one is unknown. Their trials stay."""
+    with project.writing() as db:
+        for run in set(runs):
+            _find(db, run)
+            db.execute("DELETE FROM runs WHERE id = ?", [run])
+
+
+def _find(db: Database, run: int | None) -> RunRecord:
+    # As text, a number too large for SQLite is merely not found.
+    for row in db.query("SELECT * FROM runs WHERE id = ?", [str(run)]):
+        return _record(row)
+    raise NewsVolError(f"This project has no run {run}.")
 
 
 def _record(row: dict[str, Any]) -> RunRecord:

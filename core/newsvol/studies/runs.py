@@ -3,12 +3,14 @@
 import platform
 import re
 import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import metadata
+from typing import Any
 
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
-from newsvol.store import rows, runs
+from newsvol.store import rows, runs, trials
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
@@ -16,6 +18,7 @@ from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import Result
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Need, Study
+from newsvol.studies.trials import Outcome
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,17 @@ class Run:
 
     @property
     def settings(self) -> Settings:
-        return STUDIES[self.record.study].settings.parse(self.record.settings)
+        return settings_of(self.record)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.of(STUDIES[self.record.study], self.result, self.settings)
+
+
+def settings_of(record: RunRecord, changes: Mapping[str, Any] | None = None) -> Settings:
+    """A run's settings, with any changes. A `preset` among them applies over the run's own values."""
+    kind, changes = STUDIES[record.study].settings, dict(changes or {})
+    return kind.parse(record.settings | kind.presets.get(str(changes.get("preset")), {}) | changes)
 
 
 def needs_met(project: Project, study: Study) -> dict[Need, bool]:
@@ -33,13 +46,17 @@ def needs_met(project: Project, study: Study) -> dict[Need, bool]:
     return {need: any(counts[kind] for kind in need.kinds) for need in study.needs}
 
 
-def run_study(project: Project, study: Study, settings: Settings, progress: Progress) -> Run:
-    """Run the study on the project's data and store the result."""
+def check_needs(project: Project, study: Study) -> None:
     missing = [
         need.label.lower() for need, met in needs_met(project, study).items() if need.required and not met
     ]
     if missing:
         raise NewsVolError(f"The {study.name} study needs {' and '.join(missing)}. Import them first.")
+
+
+def run_study(project: Project, study: Study, settings: Settings, progress: Progress) -> Run:
+    """Run the study on the project's data and store the result."""
+    check_needs(project, study)
     began = time.monotonic()
     fingerprint = rows.fingerprint(project, study.kinds)
     versions = _versions()
@@ -65,8 +82,32 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
         versions=versions,
         summary=result.summary(),
         frames=result.frames(),
+        outcome=Outcome.of(study, result, settings).stored(),
     )
     return Run(record, study.relabel(project, result))
+
+
+def rerun(project: Project, run: int, progress: Progress, changes: Mapping[str, Any] | None = None) -> Run:
+    """A new run with an earlier one's settings, or with some of them changed, on the data as it now is."""
+    record = runs.find(project, run)
+    return run_study(project, STUDIES[record.study], settings_of(record, changes), progress)
+
+
+def delete_runs(project: Project, numbers: Iterable[int]) -> None:
+    """Delete runs. The ledger goes on counting them, with their outcomes."""
+    doomed = set(numbers)
+    for trial in trials.history(project):
+        if trial.run in doomed and trial.outcome is None and trial.name is not None:
+            trials.set_outcome(project, trial.run, load_run(project, trial.run).outcome.stored())
+    runs.delete(project, *doomed)
+
+
+def outdated(project: Project, records: Iterable[RunRecord]) -> set[int]:
+    """The numbers of those runs whose data the project no longer holds just as it was."""
+    records = list(records)
+    studies = {record.study for record in records}
+    now = {study: rows.fingerprint(project, STUDIES[study].kinds) for study in studies}
+    return {record.id for record in records if record.fingerprint != now[record.study]}
 
 
 def load_run(project: Project, run: int) -> Run:
@@ -76,7 +117,7 @@ def load_run(project: Project, run: int) -> Run:
 
 def data_of(project: Project, run: Run) -> Dataset:
     """The data that a run was made on, if the project still holds just that."""
-    if rows.fingerprint(project, STUDIES[run.record.study].kinds) != run.record.fingerprint:
+    if outdated(project, [run.record]):
         raise NewsVolError("The project's data has changed since this run. Run the study again first.")
     return Dataset.from_project(project)
 
