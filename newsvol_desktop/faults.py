@@ -2,13 +2,14 @@
 
 import logging
 import traceback
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from newsvol.errors import describe, explain
-from newsvol.log import LogFile, Notices, installation, keep_log, log_path
+from newsvol.log import Notices, installation, log_path, whereabouts
 from newsvol_desktop.watching import ProjectWatch
 from newsvol_desktop.widgets.parts import button, column, label, row
 from newsvol_desktop.window import Window
@@ -17,12 +18,12 @@ MOST_FAULTS = 20
 
 
 def guard(window: Window) -> "Faults":
-    """Log and show unexpected errors, and follow the project's file.
+    """Show the errors that are logged, and follow the project's file.
 
     Only the application calls this: in a test or the self-test such an error must stay a failure.
     """
     ProjectWatch(window)
-    return Faults(window, keep_log())
+    return Faults(window)
 
 
 class FaultDialog(QDialog):
@@ -65,16 +66,16 @@ class Faults(QObject):
     _logged = Signal(object)
     _noticed = Signal(str)
 
-    def __init__(self, window: Window, file: LogFile) -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._file = window, file
+        self._window = window
         self._places: set[object] = set()
         self._notice = ""
         self.dialog: FaultDialog | None = None
         self._logged.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._noticed.connect(self._tell, Qt.ConnectionType.QueuedConnection)
         window.workspace.opened.connect(self._tell_again, Qt.ConnectionType.QueuedConnection)
-        handlers = [_Errors(self), Notices(self._noticed.emit)]
+        handlers = [_Errors(self._logged.emit), Notices(self._noticed.emit)]
         for handler in handlers:
             logging.getLogger().addHandler(handler)
         self.destroyed.connect(lambda: [logging.getLogger().removeHandler(handler) for handler in handlers])
@@ -107,18 +108,14 @@ class Faults(QObject):
             dialog.gist.setText(f"{describe(error)} All that was saved is safe, and you can go on working.")
             dialog.details.setPlainText(installation())
         dialog.details.appendPlainText(f"\n{logging.Formatter().format(record)}")
-        dialog.place.setText(
-            f"The log, {log_path()}, cannot be written."
-            if self._file.failed
-            else f"The details are also in {log_path()}. Nothing is sent anywhere."
-        )
+        dialog.place.setText(whereabouts())
         dialog.show()
 
 
 class _Errors(logging.Handler):
-    def __init__(self, faults: Faults) -> None:
+    def __init__(self, show: Callable[[logging.LogRecord], object]) -> None:
         super().__init__(logging.ERROR)
-        self._faults = faults
+        self._show = show
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._faults._logged.emit(record)
+        self._show(record)

@@ -6,8 +6,8 @@ import os
 import platform
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def installation() -> str:
     return f"NewsVol {version('newsvol')}, Python {platform.python_version()}, {platform.platform()}"
 
 
-class LogFile(RotatingFileHandler):
+class _LogFile(RotatingFileHandler):
     """A log that cannot be written never stops the work; `failed` says that the last entry was lost."""
 
     def __init__(self) -> None:
@@ -67,8 +67,9 @@ class Notices(logging.Handler):
             self._show(record.getMessage())
 
 
-def keep_log() -> LogFile:
-    """From now on log whatever no thread catches, and any native crash."""
+@contextmanager
+def keeping_log() -> Iterator[None]:
+    """Meanwhile log all errors, those that no thread catches, and any native crash."""
     with suppress(OSError):
         crashes = crash_path()
         crashes.parent.mkdir(parents=True, exist_ok=True)
@@ -76,14 +77,35 @@ def keep_log() -> LogFile:
         if crashes.stat().st_size > LOG_BYTES:
             crashes.write_bytes(crashes.read_bytes()[-LOG_BYTES // 2 :])
     record_crashes()
-    file = LogFile()
-    logging.getLogger().addHandler(file)
+    hooks = sys.excepthook, threading.excepthook
     sys.excepthook = lambda _, error, __: log.error("Uncaught error", exc_info=error)
     threading.excepthook = lambda fault: log.error("Uncaught error in a thread", exc_info=fault.exc_value)
-    return file
+    try:
+        with handled_by(_LogFile()):
+            yield
+    finally:
+        sys.excepthook, threading.excepthook = hooks
+
+
+@contextmanager
+def handled_by(handler: logging.Handler) -> Iterator[None]:
+    logging.getLogger().addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger().removeHandler(handler)
+        handler.close()
+
+
+def whereabouts() -> str:
+    """A sentence that says where the last error was logged."""
+    if any(isinstance(handler, _LogFile) and not handler.failed for handler in logging.getLogger().handlers):
+        return f"The details are in {log_path()}"
+    return f"The details could not be written to {log_path()}"
 
 
 def record_crashes() -> None:
     """Should this process crash in native code, add each thread's stack to the log, if one is kept."""
-    with suppress(OSError):
-        faulthandler.enable(os.open(crash_path(), os.O_WRONLY | os.O_APPEND))
+    if not faulthandler.is_enabled():
+        with suppress(OSError):
+            faulthandler.enable(os.open(crash_path(), os.O_WRONLY | os.O_APPEND))

@@ -23,7 +23,13 @@ def import_files(
 ) -> ImportRecord:
     """Read the files and add their rows to the project: all of them or, on any error, none."""
     options, progress = options or ImportOptions(), progress or Progress()
-    reading = read_files(paths, options, progress)
+    project.require_writable()
+    return add_reading(project, read_files(paths, options, progress), options, progress)
+
+
+def add_reading(
+    project: Project, reading: Reading, options: ImportOptions, progress: Progress
+) -> ImportRecord:
     return imports.add(
         project,
         reading.kind,

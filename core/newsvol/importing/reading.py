@@ -18,7 +18,7 @@ from newsvol.importing.formats import Story, pool_stories, read_tables
 from newsvol.importing.lists import merge_companies
 from newsvol.importing.options import ImportOptions
 from newsvol.importing.repeats import overruled_rows
-from newsvol.importing.sources import Skipped, list_files, unpack
+from newsvol.importing.sources import Skipped, list_files, printable, unpack
 from newsvol.importing.table import TEXT, Table, as_text
 from newsvol.importing.tickers import subject_of
 from newsvol.jobs.progress import Progress
@@ -51,9 +51,20 @@ def read_files(
     options, progress = options or ImportOptions(), progress or Progress()
     options.check()
     given = [Path(path) for path in paths]
+    return read_found(tables_in(given, options, progress), [path.name for path in given], options, progress)
+
+
+def read_found(
+    found: Iterable[tuple[Table | Skipped, bool]],
+    files: list[str],
+    options: ImportOptions,
+    progress: Progress,
+) -> Reading:
+    """Clean tables as `tables_in` gives them. `files` names where they came from."""
+    files = list(map(printable, files))
     gathered = Gathering()
     unread_sheets: list[NewsVolError] = []
-    for table, one_of_many in tables_in(given, options, progress):
+    for table, one_of_many in found:
         if isinstance(table, Skipped):
             gathered.notes.append((f"Passed over as no data: {table.name}.", table.name))
         elif not len(table):
@@ -70,9 +81,9 @@ def read_files(
         # Its cells need not stay in memory beside the clean rows.
         del table
     if not gathered.frames:
-        names = ", ".join(path.name for path in given[:3]) or "the import"
+        names = ", ".join(files[:3]) or "the import"
         raise unread_sheets[0] if unread_sheets else NewsVolError(f"There are no rows in {names}.")
-    reading = gathered.finish([path.name for path in given], progress)
+    reading = gathered.finish(files, progress)
     if reading.rows.empty:
         first = reading.rejected[reading.rejected["reason"] == reading.rejected["reason"].mode()[0]].iloc[0]
         raise NewsVolError(

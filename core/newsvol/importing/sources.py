@@ -58,6 +58,11 @@ def stem(name: str) -> str:
     return re.sub(_ENDINGS, "", PurePosixPath(name).name, flags=re.IGNORECASE)
 
 
+def printable(name: str) -> str:
+    """A file's name, with a question mark for each byte that is not text in the system's encoding."""
+    return name.encode(errors="replace").decode()
+
+
 def list_files(paths: list[Path]) -> list[tuple[str, Path | None]]:
     """Each file's name as the analyst knows it, and its path; None for a file in a folder that is no data."""
     found: list[tuple[str, Path | None]] = []
@@ -71,7 +76,7 @@ def list_files(paths: list[Path]) -> list[tuple[str, Path | None]]:
             found.append((path.name, path))
         else:
             raise NewsVolError(f"There is no file or folder {path}.")
-    return found
+    return [(printable(name), path) for name, path in found]
 
 
 def unpack(name: str, path: Path, progress: Progress, head: int | None = None) -> Iterator[Source | Skipped]:
@@ -129,7 +134,7 @@ class _Unpacker:
                 for member in archive:
                     self._afford(member.size)
                     if member.isfile() and (content := archive.extractfile(member)):
-                        yield from self._member(name, member.name, content, depth)
+                        yield from self._member(name, printable(member.name), content, depth)
         elif self.head is None or start.startswith((PARQUET, OLD_EXCEL)):
             yield Source(name, self._read(stream), True, self.several)
         else:

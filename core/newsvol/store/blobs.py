@@ -1,19 +1,44 @@
 """Frames as Parquet blobs, which hold data and never code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from newsvol.errors import NewsVolError
+
+DAMAGED = "Some of what this project holds is damaged; restore the project from a copy."
+
 
 def to_blob(frame: pd.DataFrame) -> memoryview:
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), sink, compression="zstd")
-    return memoryview(sink.getvalue())
+    return table_to_blob(pa.Table.from_pandas(frame, preserve_index=False))
 
 
 def from_blob(blob: bytes) -> pd.DataFrame:
-    frame = pq.ParquetFile(pa.BufferReader(blob)).read().to_pandas()
+    with _checked():
+        frame = table_from_blob(blob).to_pandas()
     # Parquet's coarsest unit of time is the millisecond; ours is the second.
     for column in frame.select_dtypes(["datetime", "datetimetz"]):
         frame[column] = frame[column].dt.as_unit("s")
     return frame
+
+
+def table_to_blob(table: pa.Table) -> memoryview:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    return memoryview(sink.getvalue())
+
+
+def table_from_blob(blob: bytes) -> pa.Table:
+    with _checked():
+        return pq.ParquetFile(pa.BufferReader(blob), page_checksum_verification=True).read()
+
+
+@contextmanager
+def _checked() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, TypeError, LookupError, NotImplementedError) as error:
+        raise NewsVolError(DAMAGED) from error

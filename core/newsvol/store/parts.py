@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from sqlite_utils import Database
 
 from newsvol.errors import NewsVolError
+from newsvol.store.blobs import DAMAGED
 from newsvol.store.kinds import BARS, DAY, FACTORS, INSTANT, KINDS, NEWS, NUMBER, TEXT, Kind
 
 # Few enough that all parts are read in a moment, and enough that one ticker is.
@@ -127,9 +128,9 @@ def save(db: Database, table: pa.Table) -> str:
 
 
 def load(db: Database, digest: str, columns: list[str] | None = None) -> pa.Table:
-    (blob,) = db.execute("SELECT parquet FROM blobs WHERE digest = ?", [digest]).fetchone()
-    if hashlib.sha256(blob).hexdigest() != digest:
-        raise NewsVolError("Some of this project's data is damaged; restore the project from a copy.")
+    (blob,) = db.execute("SELECT parquet FROM blobs WHERE digest = ?", [digest]).fetchone() or [None]
+    if not isinstance(blob, bytes) or hashlib.sha256(blob).hexdigest() != digest:
+        raise NewsVolError(DAMAGED)
     return pq.ParquetFile(pa.BufferReader(blob)).read(columns, use_threads=False)
 
 

@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from sqlite_utils import Database
 
 from newsvol.store import parts
+from newsvol.store.blobs import table_from_blob, table_to_blob
 from newsvol.store.kinds import BARS, NEWS, Kind
 
 COVERAGE = pa.schema({"name": pa.large_string(), "month": pa.int32(), "count": pa.int64()})
@@ -40,7 +40,7 @@ def coverage_of(kind: Kind, table: pa.Table | None) -> pa.Table:
 def coverage(db: Database, kind: Kind) -> pa.Table:
     """`name`, `month` (since January 1970), `count` and the `part` that holds those rows."""
     stored = db.execute("SELECT coverage FROM summaries WHERE kind = ?", [kind.name]).fetchone()
-    return pq.ParquetFile(pa.BufferReader(stored[0])).read() if stored else _STORED_COVERAGE.empty_table()
+    return table_from_blob(stored[0]) if stored else _STORED_COVERAGE.empty_table()
 
 
 def update_coverage(db: Database, kind: Kind, changed: dict[str, pa.Table]) -> None:
@@ -48,12 +48,10 @@ def update_coverage(db: Database, kind: Kind, changed: dict[str, pa.Table]) -> N
     tables = [known.filter(pc.invert(pc.is_in(known["part"], pa.array(list(changed), pa.string()))))]
     tables += [table.append_column("part", pa.repeat(part, len(table))) for part, table in changed.items()]
     table = pa.concat_tables(tables).combine_chunks().sort_by([("name", "ascending"), ("month", "ascending")])
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd")
     db.execute(
         "INSERT INTO summaries (kind, size, digest, names, coverage) VALUES (?1, 0, '', '[]', ?2) "
         "ON CONFLICT DO UPDATE SET coverage = ?2",
-        [kind.name, memoryview(sink.getvalue())],
+        [kind.name, table_to_blob(table)],
     )
 
 
