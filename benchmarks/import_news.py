@@ -25,6 +25,7 @@ project = Project.create(sys.argv[2])
 import_files(project, [sys.argv[1]])
 print(news.count(project, news.NewsFilter(text="{WORD}")))
 """
+PEER = ["-m", "sqlite_utils"]
 MATCHES = f"select count(*) from news_fts where news_fts match '{WORD}'"
 
 
@@ -76,6 +77,12 @@ def measure(*commands: list[object]) -> Cost:
     return Cost(cpu, perf_counter() - began, peak, answer)
 
 
+def peer_import(database: Path, file: Path, *searchable: str) -> list[list[object]]:
+    """The commands that put a CSV file in the table `news`, and index any columns that are to be searched."""
+    insert = [*PEER, "insert", database, "news", file, "--csv", "--silent"]
+    return [insert, [*PEER, "enable-fts", database, "news", *searchable]] if searchable else [insert]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--stories", type=int, default=1_000_000)
@@ -88,14 +95,12 @@ def main() -> None:
         headlines, database = Path(folder, "headlines.csv"), Path(folder, "peer.db")
         # In a process of its own, since a child's peak memory starts from its parent's.
         measure([__file__, "--stories", arguments.stories, "--write", headlines])
-        peer = ["-m", "sqlite_utils"]
         costs = {
             "NewsVol, reading alone": measure(["-c", READ, headlines]),
             "NewsVol": measure(["-c", IMPORT, headlines, Path(folder, "project.newsvol")]),
             "sqlite-utils": measure(
-                [*peer, "insert", database, "news", headlines, "--csv", "--silent"],
-                [*peer, "enable-fts", database, "news", "headline"],
-                [*peer, "query", database, MATCHES, "--raw"],
+                *peer_import(database, headlines, "headline"),
+                [*PEER, "query", database, MATCHES, "--raw"],
             ),
         }
     print(f"{arguments.stories:,} simulated headlines")

@@ -61,6 +61,11 @@ def simulate(size: int, clock: SessionClock) -> tuple[pd.DataFrame, pd.DataFrame
     return NEWS.conform(pd.DataFrame(news)), COMPANIES.conform(pd.DataFrame(companies))
 
 
+def word_counter() -> CountVectorizer:
+    words = builtin_word_list()
+    return CountVectorizer(vocabulary=sorted(words.positive | words.negative))
+
+
 def cpu_seconds(work: Callable[[], object]) -> float:
     began = time.process_time()
     work()
@@ -75,7 +80,7 @@ def main(size: int) -> None:
     prepare_stories(news[:10], clock, words, rules)
 
     sample = news["headline"][:PEER_SAMPLE].tolist()
-    counter = CountVectorizer(vocabulary=sorted(words.positive | words.negative))
+    counter = word_counter()
     topic_patterns = [
         re.compile(r"\b(?:" + line.replace(", ", "|").replace("*", r"\w*") + r")\b", re.IGNORECASE)
         for line in rules.values()

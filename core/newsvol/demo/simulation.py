@@ -32,15 +32,27 @@ def simulate(
     A seed gives the same news, surprises and searches with and without `effect`. Without it, prices are drawn
     from random numbers of their own and owe nothing to them.
     """
-    with (RESOURCES / "companies.csv").open("rb") as file:
-        companies = pd.read_csv(file)
+    companies = invented_companies()
     if seed < 0:
         raise NewsVolError(f"The seed must be 0 or more, not {seed}.")
     if not (1 <= stocks <= len(companies) and 1 <= years <= MOST_YEARS):
         raise NewsVolError(
             f"The simulated market has 1 to {len(companies)} stocks and 1 to {MOST_YEARS} years."
         )
-    companies = companies.head(stocks)
+    return simulate_companies(companies.head(stocks), seed, effect, years)
+
+
+def invented_companies() -> pd.DataFrame:
+    """The demo's `ticker`, `name`, `alias` and `sector`."""
+    with (RESOURCES / "companies.csv").open("rb") as file:
+        return pd.read_csv(file)
+
+
+def simulate_companies(
+    companies: pd.DataFrame, seed: int, effect: bool, years: int
+) -> dict[str, pd.DataFrame]:
+    """As `simulate`, for any companies in the demo's sectors. Memory peaks near 1 MB a stock and year."""
+    stocks = len(companies)
     first, last = np.datetime64(f"{LAST_YEAR - years + 1}-01-01"), np.datetime64(f"{LAST_YEAR}-12-31")
     clock = session_clock(EXCHANGE).between(first, last)
     news_rng, price_rng = np.random.default_rng(seed).spawn(2)
@@ -58,7 +70,13 @@ def simulate(
 
 
 def write_demo(
-    path: str | os.PathLike[str], seed: int = 0, effect: bool = True, progress: Progress | None = None
+    path: str | os.PathLike[str],
+    seed: int = 0,
+    effect: bool = True,
+    progress: Progress | None = None,
+    *,
+    stocks: int = 30,
+    years: int = 6,
 ) -> Project:
     """Create a project that holds the simulated market. Cancel or failure leaves no file behind."""
     progress = progress or Progress()
@@ -69,7 +87,7 @@ def write_demo(
     project = Project.create(path)
     try:
         progress.begin("Simulating a market")
-        for kind, rows in simulate(seed, effect).items():
+        for kind, rows in simulate(seed, effect, stocks=stocks, years=years).items():
             imports.add(
                 project,
                 kind,
