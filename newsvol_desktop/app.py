@@ -1,16 +1,17 @@
 """Starting the application."""
 
 import gc
+import locale
 import signal
 import sys
 from pathlib import Path
-from types import TracebackType
 from typing import cast
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtWidgets import QApplication
 
-from newsvol_desktop import theme
+from newsvol_desktop import faults, theme
+from newsvol_desktop.opening import join_desktop
 from newsvol_desktop.preferences import Preferences
 from newsvol_desktop.window import Window
 from newsvol_desktop.workspace import Workspace
@@ -23,12 +24,7 @@ COLLECT_EVERY_SECONDS = 0.5
 def run(project_path: Path | None) -> int:
     """Show the window until it is closed, and return the exit status."""
     window = open_window(Preferences.of_user())
-
-    def show_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        sys.__excepthook__(kind, error, trace)
-        window.workspace.complain(error)
-
-    sys.excepthook = show_fault
+    faults.guard(window)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
     if project_path is not None:
@@ -38,11 +34,16 @@ def run(project_path: Path | None) -> int:
 
 def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     application = cast(QApplication, QApplication.instance() or QApplication(["NewsVol"]))
+    # Qt adopts the system's locale for the C library too, which would change how dates and numbers are read.
+    for category in (locale.LC_NUMERIC, locale.LC_TIME, locale.LC_COLLATE):
+        locale.setlocale(category, "C")
+    QLocale.setDefault(QLocale(QLocale.Language.English, QLocale.Country.UnitedStates))
     # Python's own collector may run on any thread, and a Qt object destroyed on the wrong one crashes.
     gc.disable()
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     theme.apply(preferences.theme)
     window = Window(Workspace(preferences, workers))
+    join_desktop(window)
     window.show()
     if application.property("collector") is None:
         application.processEvents()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from newsvol.errors import NewsVolError
+from newsvol.errors import describe, explain  # noqa: F401
 from newsvol.jobs.progress import Progress
 from newsvol.jobs.runner import Job, JobRunner
 
@@ -17,15 +17,6 @@ Answer = TypeVar("Answer")
 Failed = Callable[[BaseException], object]
 
 log = logging.getLogger(__name__)
-
-
-def describe(error: BaseException) -> str:
-    """What to tell the analyst of an error."""
-    if isinstance(error, NewsVolError):
-        return str(error)
-    if isinstance(error, OSError) and error.filename:
-        return f"Cannot use {error.filename}: {error.strerror}."
-    return f"NewsVol met a fault of its own ({type(error).__name__}: {error})."
 
 
 def _import_engine() -> None:
@@ -96,7 +87,7 @@ class Reader(QObject):
         if (error := future.exception()) is None:
             request.done(future.result())
             return
-        if not isinstance(error, NewsVolError | OSError):
+        if not explain(error):
             log.error("A read failed", exc_info=error)
         request.failed(error)
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
+from newsvol.errors import describe
 from newsvol.jobs.progress import Progress
 from newsvol.jobs.runner import Job, State
-from newsvol_desktop.background import Answer, Failed, Jobs, Reader, describe
+from newsvol_desktop.background import Answer, Failed, Jobs, Reader
 from newsvol_desktop.preferences import Preferences
 
 if TYPE_CHECKING:
