@@ -116,6 +116,9 @@ class Jobs(QObject):
         self.changed.emit()
         return job
 
+    def configure(self, workers: int | None, scheduler: str | None, cache_megabytes: int) -> None:
+        self._runner.configure(workers, scheduler, cache_megabytes)
+
     def cancel(self, job: Job) -> None:
         self._runner.cancel(job)
 

@@ -73,6 +73,9 @@ class Workspace(QObject):
         self.contents = Contents()
         self.showing_stories = False
         self.jobs = Jobs(self, workers)
+        self.jobs.configure(
+            workers or preferences.workers, preferences.scheduler, preferences.cache_megabytes
+        )
         self._reader = Reader(self)
 
     @property
