@@ -9,14 +9,14 @@ from newsvol.market.sessions import session_clock
 
 def checks(study, data, settings, *, share=0.6, date=None):
     """Cut at a session's open, middle and close; delete what follows, and then scramble it instead."""
-    result = study.run(data, settings, Progress())
-    dates = np.unique(result.tables["forecasts"].frame["date"])
+    rows = study.run(data, settings, Progress()).tables["forecasts"].frame
+    dates, origins = np.unique(rows["date"]), study.origins(rows, data, settings)
     clock = session_clock(next(iter(data.exchanges.values()), "XNYS"))
     [session] = clock.number_of([date or dates[int(share * len(dates))]])
     opened, closed = clock.opens[session], clock.closes[session]
     for instant in (opened, opened + (closed - opened) // 2, closed):
         for scramble in (None, np.random.default_rng(session)):
-            yield check_at(instant, study, data, settings, result, Progress(), scramble)
+            yield check_at(instant, rows[origins <= instant], study.run, data, settings, scramble)
 
 
 def assert_no_look_ahead(study, data, settings, **where):

@@ -1,5 +1,36 @@
 """The commands for auditing a run and setting it against placebos."""
 
+from typing import Annotated
+
 import typer
 
+from newsvol.cli.arguments import OutFolder, ProjectPath, RunNumber, Scheduler, Workers
+from newsvol.cli.printing import print_result
+from newsvol.cli.terminal import terminal_progress
+
 app = typer.Typer()
+
+
+@app.command()
+def audit(
+    project: ProjectPath,
+    run: RunNumber,
+    cuts: Annotated[
+        int | None, typer.Option(min=1, help="How many instants to cut at; by default 4.")
+    ] = None,
+    out: OutFolder = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Check that deleting later data changes none of a run's forecasts. Exits with 1 unless that is shown."""
+    from newsvol.desk.audit import CUTS, audit_run, passed
+    from newsvol.store.project import Project
+    from newsvol.studies.folders import write_result
+
+    with terminal_progress(workers, scheduler) as progress:
+        result = audit_run(Project.open(project), run, progress, cuts or CUTS).result
+    if out:
+        write_result(result, out, {"run": run, "passed": passed(result)})
+    print_result(result, result.tables)
+    if not passed(result):
+        raise typer.Exit(1)

@@ -1,5 +1,9 @@
 """A dataset as it stood at an instant: all that was not yet known is deleted, or scrambled."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -16,6 +20,26 @@ def in_memory(data: Dataset) -> dict[str, pd.DataFrame]:
     return {kind: data.rows(kind) for kind in KINDS}
 
 
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A dataset that is read once and can be sent to a worker. `imported` lists the word lists in order."""
+
+    frames: dict[str, pd.DataFrame]
+    exchanges: Mapping[str, str]
+    imported: list[str]
+
+    @classmethod
+    def of(cls, data: Dataset, kinds: Iterable[str] = KINDS) -> Self:
+        frames = {name: kind.empty() for name, kind in KINDS.items()}
+        return cls(frames | {kind: data.rows(kind) for kind in kinds}, data.exchanges, data.names("wordlist"))
+
+    def dataset(self, **altered: pd.DataFrame) -> Dataset:
+        """With other rows for the kinds named."""
+        data = Dataset.from_frames(self.frames | altered, self.exchanges)
+        # A study reads the word list imported last, which the rows alone do not tell.
+        return replace(data, names=lambda kind: self.imported if kind == "wordlist" else data.names(kind))
+
+
 def as_known_at(
     data: Dataset, instant: np.datetime64, scramble: np.random.Generator | None = None
 ) -> Dataset:
@@ -24,13 +48,13 @@ def as_known_at(
     A price is known at the instant that it is made. A story or surprise is known just after its stamp, so
     one stamped at the open comes too late for a forecast made at the open.
     """
-    frames = {}
-    for kind, rows in in_memory(data).items():
+    whole, frames = Snapshot.of(data), {}
+    for kind, rows in whole.frames.items():
         begun, ended = _progress_by(instant, kind, rows, data)
         frames[kind] = (
             _deleted(rows, begun, ended) if scramble is None else _scrambled(rows, begun, ended, scramble)
         )
-    return Dataset.from_frames(frames, data.exchanges)
+    return whole.dataset(**frames)
 
 
 def _progress_by(

@@ -69,7 +69,7 @@ def evidence(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> Evi
         return None
     measure, returns = (
         Column("Rank correlation", "+.3f"),
-        equity.loc[equity["model"] == model, "net"].to_numpy(),
+        equity[equity["model"] == model].set_index("date")["net"],
     )
     return Evidence(model, TWIN, "scar", measure, test["partial"], test["statistic"], test["p"], returns)
 

@@ -70,7 +70,7 @@ def evidence(frames: dict[str, pd.DataFrame], settings: VixSettings) -> Evidence
         return None
     returns = None
     if trades is not None and (own := (trades["target"] == target) & (trades["model"] == model)).any():
-        returns = trades.loc[own, "profit"].to_numpy()
+        returns = trades[own].set_index("date")["profit"]
     measure = Column("Fall in squared error", ".2%")
     return Evidence(
         model, TWINS[model], target, measure, test["saving"], test["statistic"], test["p"], returns
