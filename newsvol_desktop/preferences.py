@@ -7,11 +7,13 @@ from typing import Self, cast
 import platformdirs
 from PySide6.QtCore import QSettings
 
+from newsvol.jobs.cache import DEFAULT_MEGABYTES
+
 RECENT_PROJECTS = 8
 
 
 class Preferences(QSettings):
-    """Theme, layout and recent projects, in `window.ini`. The demo project goes in `data_folder`."""
+    """Theme, layout, workers and recent projects, in `window.ini`. The demo project goes in `data_folder`."""
 
     def __init__(self, folder: Path, data_folder: Path) -> None:
         super().__init__(str(folder / "window.ini"), QSettings.Format.IniFormat)
@@ -34,6 +36,19 @@ class Preferences(QSettings):
         return str(self.value("theme", "system"))
 
     @property
+    def workers(self) -> int | None:
+        """None for as many as the machine can bear."""
+        return self._count("workers", 0) or None
+
+    @property
+    def scheduler(self) -> str:
+        return str(self.value("scheduler", ""))
+
+    @property
+    def cache_megabytes(self) -> int:
+        return self._count("cache_megabytes", DEFAULT_MEGABYTES)
+
+    @property
     def recent(self) -> list[Path]:
         """The latest first."""
         return [Path(path) for path in cast(list[str], self.value("recent", [], list))]
@@ -41,3 +56,7 @@ class Preferences(QSettings):
     def remember(self, project: Path) -> None:
         recent = dict.fromkeys([project, *self.recent])
         self.setValue("recent", [str(path) for path in recent][:RECENT_PROJECTS])
+
+    def _count(self, key: str, default: int) -> int:
+        stored = str(self.value(key, ""))
+        return int(stored) if stored.isdecimal() else default

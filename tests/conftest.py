@@ -18,5 +18,14 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """Neither the user's preferences nor the user's cache are ever touched."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEWSVOL_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        patch.delenv("NEWSVOL_CACHE_MB", raising=False)
+        yield
+
+
 def pytest_configure():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

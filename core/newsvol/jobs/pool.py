@@ -4,10 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, Self, TypeVar
@@ -15,6 +17,8 @@ from typing import Any, Self, TypeVar
 from threadpoolctl import threadpool_limits
 
 from newsvol.errors import NewsVolError
+from newsvol.jobs.machine import MOST_WORKERS, fitting_workers, free_memory
+from newsvol.log import record_crashes
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -22,22 +26,27 @@ Outcome = TypeVar("Outcome")
 CANCEL_POLL_SECONDS = 0.05
 # Enough that one slow task does not idle the other workers, few enough to bound memory.
 TASKS_AHEAD_PER_WORKER = 3
-# On Windows the executor refuses more.
-MOST_WORKERS = 61
+# Tasks that need more memory than this are not queued ahead.
+LARGE_TASK_BYTES = 200_000_000
 
 
-def run_task(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+@dataclass(frozen=True)
+class Finished:
+    """In the place of a task whose outcome is already known."""
+
+    outcome: Any
+
+
+def run_task(function: Callable[[Task], Outcome], task: Task | Finished) -> Outcome:
     """Call `function` on one thread, so that sums round alike on any number of cores and workers."""
+    if isinstance(task, Finished):
+        return task.outcome
     with threadpool_limits(1):
         return function(task)
 
 
-def _usable_cores() -> int:
-    """A container or a batch queue may allow this process far fewer cores than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _start_worker() -> None:
+    record_crashes()
     # Ctrl+C reaches the whole process group; the parent alone decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
@@ -61,13 +70,19 @@ class _RecordingContext(SpawnContext):
         return self.spawned[-1]
 
 
-class WorkerPool:
-    """Workers start at the first task and stay for the next job, unless a job leaves them mid-task."""
+@dataclass(eq=False)
+class _Call:
+    task: Any
+    future: Future[Any] | None = None
 
-    def __init__(self, workers: int | None = None) -> None:
-        self.workers = min(workers or _usable_cores(), MOST_WORKERS)
-        self._context = _RecordingContext()
-        self._executor: ProcessPoolExecutor | None = None
+    @property
+    def succeeded(self) -> bool:
+        future = self.future
+        return bool(future and future.done() and not future.cancelled() and not future.exception())
+
+
+class Pool(ABC):
+    """Workers, here or elsewhere. They start at the first task and stay, unless a job leaves them mid-task."""
 
     def __enter__(self) -> Self:
         return self
@@ -76,31 +91,77 @@ class WorkerPool:
         self.stop()
 
     def map(
-        self, function: Callable[[Task], Outcome], tasks: Iterable[Task], check: Callable[[], None]
+        self,
+        function: Callable[[Task], Outcome],
+        tasks: Iterable[Task | Finished],
+        check: Callable[[], None],
+        task_bytes: int = 0,
     ) -> Iterator[Outcome]:
-        """Yield the outcomes in order, calling `check` while waiting. Whatever it raises kills the workers."""
-        waiting = iter(tasks)
-        running: deque[Future[Outcome]] = deque()
+        """Yield the outcomes in order, calling `check` while waiting. Whatever it raises stops the workers.
+
+        When a worker dies, the unfinished tasks are tried again, fewer at a time, but not twice in a row.
+        """
+        waiting, ahead, retrying = iter(tasks), self._tasks_ahead(task_bytes), False
+        calls: deque[_Call] = deque()
         try:
             while True:
-                for task in islice(waiting, self.workers * TASKS_AHEAD_PER_WORKER - len(running)):
-                    check()
-                    running.append(self._started().submit(run_task, function, task))
-                if not running:
+                calls.extend(map(_Call, islice(waiting, max(ahead - len(calls), 0))))
+                if not calls:
                     return
-                while wait([running[0]], CANCEL_POLL_SECONDS).not_done:
-                    check()
-                yield running[0].result()
-                running.popleft()
-        except BrokenProcessPool:
-            self.stop()
-            raise NewsVolError("A worker process ended unexpectedly, perhaps for lack of memory.") from None
+                try:
+                    outcome = self._first_outcome(function, list(islice(calls, ahead)), check)
+                except BrokenProcessPool:
+                    self.stop()
+                    if retrying:
+                        raise NewsVolError(
+                            "A worker process ended unexpectedly, and so did the one that tried again, perhaps "
+                            "for lack of memory. Close other programs, or use fewer workers."
+                        ) from None
+                    ahead, retrying = max(1, ahead // (2 * TASKS_AHEAD_PER_WORKER)), True
+                    calls = deque(call if call.succeeded else _Call(call.task) for call in calls)
+                else:
+                    calls.popleft()
+                    retrying = False
+                    yield outcome
         finally:
-            if not all(future.done() for future in running):
+            if any(call.future and not call.future.done() for call in calls):
                 self.stop()
 
+    @abstractmethod
     def stop(self) -> None:
-        """Kill the workers and wait for them to go. The next task starts new ones."""
+        """Drop the tasks under way. The next task starts afresh."""
+
+    @abstractmethod
+    def _tasks_ahead(self, task_bytes: int) -> int:
+        """How many tasks may be under way at once, if each needs so much memory."""
+
+    @abstractmethod
+    def _submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]: ...
+
+    def _first_outcome(
+        self, function: Callable[[Any], Outcome], calls: list[_Call], check: Callable[[], None]
+    ) -> Outcome:
+        for call in calls:
+            if call.future is None and not isinstance(call.task, Finished):
+                check()
+                call.future = self._submit(function, call.task)
+        if (future := calls[0].future) is None:
+            return calls[0].task.outcome
+        while wait([future], CANCEL_POLL_SECONDS).not_done:
+            check()
+        return future.result()
+
+
+class WorkerPool(Pool):
+    """Processes on this machine: by default as many as its cores and memory allow."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        self.workers = min(workers or fitting_workers(), MOST_WORKERS)
+        self._context = _RecordingContext()
+        self._executor: ProcessPoolExecutor | None = None
+
+    def stop(self) -> None:
+        """Kill the workers and wait for them to go."""
         executor, self._executor = self._executor, None
         if executor is None:
             return
@@ -109,7 +170,12 @@ class WorkerPool:
         executor.shutdown(cancel_futures=True)
         self._context.spawned.clear()
 
-    def _started(self) -> ProcessPoolExecutor:
+    def _tasks_ahead(self, task_bytes: int) -> int:
+        if task_bytes < LARGE_TASK_BYTES:
+            return self.workers * TASKS_AHEAD_PER_WORKER
+        return max(1, min(self.workers, free_memory() // task_bytes))
+
+    def _submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
         if self._executor is None:
             self._executor = ProcessPoolExecutor(self.workers, self._context, _start_worker)
-        return self._executor
+        return self._executor.submit(run_task, function, task)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from newsvol.errors import NewsVolError
-from newsvol.jobs.pool import WorkerPool
-from newsvol.jobs.progress import Cancelled, Progress
+from newsvol.errors import explain
+from newsvol.jobs.cache import DEFAULT_MEGABYTES, Cache
+from newsvol.jobs.progress import Cancelled, Progress, pool_of
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class JobRunner:
 
     def __init__(self, on_change: Callable[[Job], None], workers: int | None = None) -> None:
         self._on_change = on_change
-        self._pool = WorkerPool(workers)
+        self._pool, self._cache = pool_of(workers, None), Cache.of_user()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="job")
         self._lock = threading.Lock()
         self._jobs: list[Job] = []
@@ -58,9 +58,19 @@ class JobRunner:
         with self._lock:
             return list(self._jobs)
 
+    def configure(
+        self,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        cache_megabytes: int = DEFAULT_MEGABYTES,
+    ) -> None:
+        """For the jobs submitted from now on. Those in the queue finish as they were asked."""
+        self._thread.submit(self._pool.stop)
+        self._pool, self._cache = pool_of(workers, scheduler), Cache.of_user(cache_megabytes)
+
     def submit(self, title: str, work: Callable[[Progress], Any]) -> Job:
         job = Job(title)
-        job.progress = Progress(lambda _: self._on_change(job), self._pool)
+        job.progress = Progress(lambda _: self._on_change(job), self._pool, self._cache)
         with self._lock:
             self._jobs.append(job)
         self._on_change(job)
@@ -88,7 +98,7 @@ class JobRunner:
         except Cancelled:
             state = State.CANCELLED
         except Exception as error:
-            if not isinstance(error, NewsVolError):
+            if not explain(error):
                 log.exception("%s failed", job.title)
             job.error = error
             state = State.FAILED

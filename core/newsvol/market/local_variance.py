@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+from newsvol.jobs.kernels import compiled
+
 REACH = 25
 OFFSETS = np.arange(-REACH, REACH + 1)
 WEIGHTS = np.where(np.abs(OFFSETS) >= 2, np.exp(-((OFFSETS / REACH) ** 2) / 2), 0.0)
@@ -21,7 +23,7 @@ def local_variances(squares: np.ndarray) -> np.ndarray:
     return variances
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _settle(
     squares: np.ndarray, variances: np.ndarray, kept: np.ndarray, sums: np.ndarray, weights: np.ndarray
 ) -> None:

@@ -168,6 +168,16 @@ class Settings(BaseModel):
                 key, f"{label} cannot be '{error['input']}': {reason[0].lower()}{reason[1:]}."
             ) from None
 
+    def only(self, *keys: str) -> Self:
+        """For a cached task, which then does not depend on the other settings. Reading one of those fails."""
+        narrowed = self.model_copy()
+        for key in set(vars(self)) - set(keys):
+            del vars(narrowed)[key]
+        return narrowed
+
+    def without(self, *keys: str) -> Self:
+        return self.only(*(key for key in vars(self) if key not in keys))
+
     def builds_on(self, earlier: Self) -> bool:
         """Whether these differ from an earlier run's only in what the study can `amend` without fitting again."""
         return False

@@ -1,15 +1,14 @@
 """How the LASSO's loops are compiled.
 
 They allocate nothing, so numba's reference counting is off: they compile sooner and calls cost less.
-Numba checks a cached kernel against its own file alone, so delete `__pycache__` after editing a
-function that a kernel in another file calls.
 """
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
 from numba.extending import register_jitable
+
+from newsvol.jobs.kernels import compiled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,7 +17,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return compiled(**_OPTIONS)(function)
 
 
 def subroutine(function: Function) -> Function:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 
+from newsvol.jobs.kernels import compiled
 from newsvol.models.topics.corpus import Corpus
 from newsvol.models.topics.gibbs import INCREMENT, MULTIPLIER
 
@@ -90,7 +90,7 @@ def _embed(corpus: Corpus, epochs: int, seed: int) -> Embedding:
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+@compiled(error_model="numpy", fastmath={"reassoc", "nsz"})
 def _infer(words: np.ndarray, offsets: np.ndarray, outputs: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Gradient steps on the negative-sampling loss, with the words' vectors held still."""
     vectors = np.zeros((len(offsets) - 1, DIMENSIONS), np.float32)

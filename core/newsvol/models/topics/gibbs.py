@@ -10,8 +10,8 @@ is exact.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from newsvol.jobs.kernels import compiled
 from newsvol.models.topics.corpus import Corpus
 from newsvol.models.topics.draw import LANES, columns_for, depth_for, draw_topic
 
@@ -78,7 +78,7 @@ def sample_counts(
     return summed[:, columns[:topics]].T / averaged
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _sweep(
     assigned: np.ndarray,
     by_word: np.ndarray,

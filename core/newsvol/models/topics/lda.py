@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from newsvol.jobs.kernels import compiled
 from newsvol.models.topics.corpus import Corpus
 
 PASSES = 10
@@ -29,7 +29,7 @@ class Lda:
         )
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+@compiled(error_model="numpy", fastmath={"reassoc", "nsz"})
 def _fold_in(
     words: np.ndarray, offsets: np.ndarray, by_word: np.ndarray, alpha: np.float32, longest: int
 ) -> np.ndarray:

@@ -1,8 +1,8 @@
 """How good a set of topics is. `weights` always has a row for each topic and a column for each word."""
 
 import numpy as np
-from numba import njit
 
+from newsvol.jobs.kernels import compiled
 from newsvol.models.topics.corpus import Corpus
 from newsvol.models.topics.engines import TopicModel
 
@@ -99,7 +99,7 @@ def map_places(weights: np.ndarray) -> np.ndarray:
     return places * np.where(places[0] > 0, -1, 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _windows_with_both(words: np.ndarray, offsets: np.ndarray, place_of: np.ndarray, size: int) -> np.ndarray:
     """Windows by pair of listed words, each pair in one order or the other; the diagonal counts single words.
 

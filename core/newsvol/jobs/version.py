@@ -1,0 +1,53 @@
+"""Which code is running. Work is reused, or shared with a cluster, only between equal versions."""
+
+import hashlib
+import platform
+import re
+import sys
+from functools import cache
+from pathlib import Path
+
+import newsvol
+import newsvol_resources
+
+_PACKAGES = (Path(newsvol.__path__[0]), Path(newsvol_resources.__path__[0]))
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    """NewsVol's own, and those of Python and of the installed libraries that it computes with."""
+    from importlib import metadata
+
+    required = (
+        re.split(r"[^\w.-]", line)[0]
+        for line in metadata.requires("newsvol") or []
+        if not re.search(r"extra == .(dev|cluster)", line)
+    )
+    installed = (found for name in ("newsvol", *required) for found in metadata.distributions(name=name))
+    return {"python": platform.python_version()} | {found.name: found.version for found in installed}
+
+
+def source_digest(*folders: Path) -> str:
+    """Of the files in these folders, by default the engine and its resources; of the program, if it is frozen."""
+    if getattr(sys, "frozen", False):
+        program = Path(sys.executable).stat()
+        return f"{program.st_size}-{program.st_mtime_ns}"
+    files = (path for folder in folders or _PACKAGES for path in folder.rglob("*.*"))
+    stats = ((path, path.stat()) for path in files if "__pycache__" not in path.parts and path.is_file())
+    digests = sorted(_file_digest(path, stat.st_size, stat.st_mtime_ns) for path, stat in stats)
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def code_version() -> tuple[object, ...]:
+    """After an edit, a process that was already running holds some modules of each version."""
+    return _first_digest(), source_digest(), library_versions(), platform.machine()
+
+
+@cache
+def _first_digest() -> str:
+    return source_digest()
+
+
+@cache
+def _file_digest(path: Path, *_stamp: int) -> bytes:
+    return hashlib.sha256(path.name.encode() + path.read_bytes()).digest()
