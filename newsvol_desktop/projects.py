@@ -24,7 +24,7 @@ def open_project(parent: QWidget, workspace: Workspace) -> None:
 
 
 def open_demo(workspace: Workspace) -> None:
-    """Open the simulated market at its volatility study, writing it first if this user has none."""
+    """Open the simulated market, writing it first if this user has none."""
     path = workspace.preferences.demo_path
 
     def write(progress: Progress) -> None:
@@ -38,7 +38,7 @@ def open_demo(workspace: Workspace) -> None:
         draft.rename(path)
 
     def enter(_: object = None) -> None:
-        workspace.open_project(path, then=lambda: workspace.go("volatility"))
+        workspace.open_project(path, then=lambda: workspace.go("home"))
 
     if path.exists():
         enter()

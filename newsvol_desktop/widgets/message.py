@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
+from newsvol.errors import describe
 from newsvol_desktop import theme
-from newsvol_desktop.background import describe
 from newsvol_desktop.widgets.parts import column, label, row, set_tone, tool
 
 
