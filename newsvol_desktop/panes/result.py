@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 from newsvol.store import rows
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
-from newsvol.studies.result import Figure
 from newsvol.studies.runs import Run
 from newsvol_desktop.background import Answer
 from newsvol_desktop.panes import run_words
+from newsvol_desktop.panes.challenge import ChallengeTab
+from newsvol_desktop.panes.handover import HandOverButton
+from newsvol_desktop.widgets.figures import figure_cards
 from newsvol_desktop.widgets.funnel import FunnelView
 from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.widgets.parts import (
-    ElidedLabel,
     Part,
     button,
     column,
@@ -29,7 +30,7 @@ from newsvol_desktop.workspace import Workspace
 
 
 class ResultView(QWidget):
-    """Shows one run for as long as it lives. A study's view inserts its own tabs before the funnel."""
+    """Shows one run for as long as it lives. A study's view puts its own tabs first, and its controls in `corner`."""
 
     def __init__(self, workspace: Workspace, run: Run) -> None:
         super().__init__()
@@ -37,29 +38,29 @@ class ResultView(QWidget):
         record, result = run.record, run.result
         self.verdict = label(result.verdict, "verdict", wrap=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        figures = row(spacing=6)
-        for figure in result.figures:
-            widest = max(
-                map(self.fontMetrics().horizontalAdvance, (figure.label, figure.value, figure.beside))
-            )
-            figures.addWidget(_card(figure), widest + 20)
         notes = [label(note, "muted", wrap=True) for note in result.notes]
         heading: list[Part] = [10, label("Notes", "heading")] if notes else []
         self.account = column(FunnelView(result.funnel), *heading, *notes, 10)
         self.tabs = QTabWidget()
+        self.challenge = ChallengeTab(workspace, run) if STUDIES[record.study].forecasts else None
+        if self.challenge:
+            self.tabs.addTab(self.challenge, "Challenge")
         page = scrolled(column(self.account, None, margins=(0, 12, 8, 0)))
         self.tabs.addTab(page, "Funnel")
+        self.corner = row(spacing=12, margins=(0, 0, 0, 3))
+        self.tabs.setCornerWidget(frame(self.corner))
         origin = label(f"Run {record.id} · {run_words.duration(record)}", "small")
         origin.setToolTip(f"Finished {run_words.finished(record)}")
-        self.corner = row(origin, spacing=12, margins=(0, 0, 0, 3))
+        self.hand_over = HandOverButton(workspace, lambda: record)
+        byline = row(origin, None, self.hand_over, spacing=12)
         if notes:
             count = f"{len(notes)} note{'s' * (len(notes) > 1)}"
-            self.corner.addWidget(button(count, lambda: self.tabs.setCurrentWidget(page), "link"))
-        self.tabs.setCornerWidget(frame(self.corner))
-        self.setLayout(column(self.verdict, 4, figures, self.tabs, spacing=4, grow=self.tabs))
+            byline.insertWidget(1, button(count, lambda: self.tabs.setCurrentWidget(page), "link"))
+        figures = figure_cards(result.figures)
+        self.setLayout(column(self.verdict, byline, figures, self.tabs, spacing=4, grow=self.tabs))
 
     def add_places(self, titles: Iterable[str], top: int = 0) -> dict[str, QBoxLayout]:
-        """An empty tab for each title, before the funnel, to be filled when it is first shown."""
+        """An empty tab for each title, before the others, to be filled when it is first shown."""
         places: dict[str, QBoxLayout] = {title: column(margins=(0, top, 0, 0)) for title in titles}
         for position, (title, place) in enumerate(places.items()):
             self.tabs.insertTab(position, frame(place), title)
@@ -97,12 +98,3 @@ class DataChanged(Message):
             self._workspace.read(
                 self, work, lambda now: self.say(text * (now != record.fingerprint), "warning")
             )
-
-
-def _card(figure: Figure) -> QWidget:
-    lines = (
-        ElidedLabel(figure.label, "small"),
-        ElidedLabel(figure.value, "figure"),
-        ElidedLabel(figure.beside, "small"),
-    )
-    return frame(column(*lines, spacing=0, margins=(10, 6, 4, 6)), "card")

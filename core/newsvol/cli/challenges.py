@@ -34,3 +34,35 @@ def audit(
     print_result(result, result.tables)
     if not passed(result):
         raise typer.Exit(1)
+
+
+@app.command()
+def placebo(
+    project: ProjectPath,
+    run: RunNumber,
+    method: Annotated[
+        str,
+        typer.Option(metavar="shift|shuffle", help="Shift the news in time, or shuffle it across tickers."),
+    ] = "shift",
+    draws: Annotated[int | None, typer.Option(help="How many placebos; by default 19, the fewest.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Fixes the draws; by default the run's seed.")
+    ] = None,
+    out: OutFolder = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Set a run's result against the results of news that is parted from its prices."""
+    from newsvol.desk.placebo import DRAWS, p_value, placebo_run, plots
+    from newsvol.store.project import Project
+    from newsvol.studies.drawing import write_plots
+    from newsvol.studies.folders import write_result
+
+    with terminal_progress(workers, scheduler) as progress:
+        found = placebo_run(
+            Project.open(project), run, progress, method, DRAWS if draws is None else draws, seed
+        )
+    if out:
+        write_result(found.result, out, {"run": run, "p": p_value(found.result)} | found.record.asked)
+        write_plots(plots(found.result), out)
+    print_result(found.result, found.result.tables)

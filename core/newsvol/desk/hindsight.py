@@ -54,7 +54,7 @@ def as_known_at(
         frames[kind] = (
             _deleted(rows, begun, ended) if scramble is None else _scrambled(rows, begun, ended, scramble)
         )
-    return whole.dataset(**frames)
+    return replace(whole.dataset(**frames), topic_names=data.topic_names)
 
 
 def _progress_by(
