@@ -19,7 +19,7 @@ from newsvol.cli.arguments import (
     Workers,
     typed_settings,
 )
-from newsvol.cli.printing import print_funnel, print_result
+from newsvol.cli.printing import print_funnel
 from newsvol.cli.terminal import pairs, terminal_progress
 from newsvol.errors import NewsVolError, SettingError
 
@@ -159,17 +159,14 @@ def run(
     """Run a study and store the run in the project."""
     from newsvol.store.project import Project
     from newsvol.studies.catalogue import study_named
-    from newsvol.studies.folders import write_run
     from newsvol.studies.runs import run_study
 
     chosen = study_named(study)
     parsed = chosen.settings.parse(typed_settings(settings, set_))
+    opened = Project.open(project)
     with terminal_progress(workers, scheduler) as progress:
-        finished = run_study(Project.open(project), chosen, parsed, progress)
-    # The files come first: a reader such as `head` may close the output before all is printed.
-    if out:
-        write_run(finished, out)
-    print_result(finished.result)
+        finished = run_study(opened, chosen, parsed, progress)
+    runs.report_run(opened, finished, out)
 
 
 @app.command("settings")
