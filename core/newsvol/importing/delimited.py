@@ -15,16 +15,16 @@ from pyarrow import csv as arrow_csv
 
 from newsvol.errors import NewsVolError
 from newsvol.importing import headings
+from newsvol.importing.limits import MAX_FIELD_BYTES, check_empty_cells
 from newsvol.importing.spellings import are_dates
 from newsvol.importing.table import TEXT, TOP_ROWS, Table, find_header
 from newsvol.jobs.progress import Progress
 
 # Decimal commas and prose also split evenly on the comma, so it comes last and loses a tie.
 DELIMITERS = "\t;|,"
-BLOCK_BYTES = 8 * 2**20
 _TOP_BYTES = 2**19
 
-csv.field_size_limit(BLOCK_BYTES)
+csv.field_size_limit(2 * MAX_FIELD_BYTES)
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,13 @@ def read_delimited(name: str, data: bytes, named: Collection[str], progress: Pro
     start = sum(map(len, islice(io.BytesIO(data), skipped)))
     if start >= len(data) or not width:
         return header.over(name, [pa.array([], TEXT)] * width, np.arange(0))
+    line_count = data.count(b"\n", start, -1) + 1
+    # A cell that is written takes a byte at least; the margin is for line breaks within cells.
+    check_empty_cells(width * line_count - 10 * len(data))
     columns, uneven = _read_cells(name, pa.py_buffer(data)[start:], width, split, progress)
     columns, broken, padded = _with_uneven_rows(columns, uneven, split, cut=not data.endswith(b"\n"))
     lines = np.arange(len(columns[0]), dtype=np.int32) + skipped + 1
-    if data.count(b"\n", start, -1) + 1 != len(lines):
+    if line_count != len(lines):
         extra = np.zeros_like(lines)
         for cells in columns:
             progress.check()
@@ -92,7 +95,7 @@ def _without_delimiter(data: bytes) -> tuple[bytes, _Split]:
     lines = data[:_TOP_BYTES].decode(errors="ignore").splitlines()[:TOP_ROWS]
     figures = [line.split() for line in lines if re.fullmatch(r"[\d\s.,:/+-]+", line) and line.strip()]
     if figures and are_dates([cells[0] for cells in figures]).all():
-        data = re.sub(rb"(?m)^ +| +(?=\r?$)", b"", data)
+        data = re.sub(rb"(?m)^ +|(?<! ) ++(?=\r?$)", b"", data)
         data = re.sub(rb" +", b"\t", re.sub(rb"(?i)(adj) (close)", rb"\1_\2", data))
     return data, _split(data, "\t")
 
@@ -112,7 +115,7 @@ def _read_cells(
     try:
         reader = arrow_csv.open_csv(
             pa.BufferReader(body),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_FIELD_BYTES),
             arrow_csv.ParseOptions(
                 delimiter=split.delimiter,
                 quote_char='"' if split.quoted else False,
@@ -127,7 +130,7 @@ def _read_cells(
             batches.append(batch)
     except pa.ArrowInvalid as error:
         raise NewsVolError(
-            f"{name} has a row longer than {BLOCK_BYTES // 2**20} MB, or a quote that is never closed."
+            f"{name} has a row longer than {MAX_FIELD_BYTES // 2**20} MB, or a quote that is never closed."
         ) from error
     chunked = pa.Table.from_batches(batches, reader.schema).columns
     del batches

@@ -5,27 +5,33 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-import pyarrow as pa
 from pydantic_core import from_json
 
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import headings
 from newsvol.importing.contents import dated_columns
 from newsvol.importing.delimited import read_delimited
-from newsvol.importing.nested import RECORDS_AT_ONCE, Record, records_in, table_of_columns, table_of_records
+from newsvol.importing.limits import (
+    PastLimit,
+    check_entities,
+    check_fields,
+    too_deep,
+)
+from newsvol.importing.nested import RECORDS_AT_ONCE, Record, records_in, table_of_records
 from newsvol.importing.options import ImportOptions
-from newsvol.importing.sources import CHUNK_BYTES, MAX_BYTES, OLD_EXCEL, PARQUET, ZIP, Source
+from newsvol.importing.parquet import read_parquet
+from newsvol.importing.sources import CHUNK_BYTES, OLD_EXCEL, PARQUET, ZIP, Source
 from newsvol.importing.spellings import are_dates
 from newsvol.importing.table import Table, table_of_rows
 from newsvol.jobs.progress import Progress
 
-MAX_PARQUET_CELLS = 500 * 10**6
 _ENCODING_SAMPLE = 50_000
 _STORY_HEAD_LINES = 8
 
@@ -38,12 +44,37 @@ class Story:
     record: Record
 
 
+Found = TypeVar("Found", bound=Table | Story)
+
+
 def read_tables(
     source: Source, options: ImportOptions, progress: Progress, rows: int | None = None
 ) -> list[Table | Story]:
     """Each table in the file. With `rows`, a workbook or Parquet file is read only that far."""
+    with _naming(source.name):
+        return [_within_limits(found) for found in _read(source, options, progress, rows)]
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except PastLimit as error:
+        raise NewsVolError(f"{name} {error}") from None
+
+
+def _within_limits(found: Found) -> Found:
+    if isinstance(found, Table):
+        for heading, cells in zip(found.headings, found.columns, strict=True):
+            check_fields(heading, cells)
+    return found
+
+
+def _read(
+    source: Source, options: ImportOptions, progress: Progress, rows: int | None
+) -> list[Table | Story]:
     if source.data.startswith(PARQUET):
-        return [_parquet(source, rows)]
+        return [read_parquet(source, rows)]
     if source.data.startswith((ZIP, OLD_EXCEL)):
         return list(_sheets(source, options, progress, rows))
     data, encoding = _as_utf8(source, options.encoding, progress)
@@ -57,7 +88,10 @@ def pool_stories(stories: list[Story], progress: Progress) -> Iterator[Table]:
     for story in stories:
         by_format[story.name.lower().endswith((".json", ".json.gz"))].append(story)
     for alike in by_format.values():
-        table = table_of_records(alike[0].name, [story.record for story in alike], progress)
+        with _naming(f"{alike[0].name}, or a file beside it,"):
+            table = _within_limits(
+                table_of_records(alike[0].name, [story.record for story in alike], progress)
+            )
         yield replace(table, lines=table.lines - 1, members=tuple(story.name for story in alike))
 
 
@@ -125,31 +159,6 @@ def _undated_story(source: Source) -> Story:
     return Story(source.name, {"date": days[-1] if days else "", "headline": headline, "body": body})
 
 
-def _parquet(source: Source, rows: int | None) -> Table:
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(source.data))
-        about = file.metadata
-        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        if size > MAX_BYTES or about.num_rows * about.num_columns > MAX_PARQUET_CELLS:
-            raise NewsVolError(
-                f"{source.name} unpacks to more than {MAX_BYTES / 1e9:g} GB "
-                f"or {MAX_PARQUET_CELLS:,} cells. Split it."
-            )
-        cells = next(file.iter_batches(rows)) if rows and about.num_rows else file.read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise NewsVolError(f"{source.name} is a damaged Parquet file: {error}") from error
-    whole = pa.table(cells)
-    columns = {
-        name: cells.combine_chunks() for name, cells in zip(whole.column_names, whole.columns, strict=True)
-    }
-    # Folders such as ticker=QVLT hold a column that the files in them leave out.
-    for name, value in re.findall(r"([^/=]+)=([^/]+)/", source.name):
-        columns.setdefault(name, pa.repeat(value, len(whole)))
-    return table_of_columns(source.name, columns, len(whole))
-
-
 def _sheets(source: Source, options: ImportOptions, progress: Progress, rows: int | None) -> list[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -187,6 +196,8 @@ def _json(source: Source, progress: Progress) -> Table | Story:
     try:
         document = from_json(source.data, allow_partial=not source.whole)
     except ValueError as error:
+        if str(error).startswith("recursion limit"):
+            raise too_deep() from None
         raise NewsVolError(f"{source.name} is not valid JSON: {error}.") from error
     records = records_in(document)
     if isinstance(document, dict) and records == [document]:
@@ -227,6 +238,7 @@ def _json_lines(source: Source, progress: Progress) -> Table:
 def _feed(source: Source, progress: Progress) -> Table:
     import feedparser
 
+    check_entities(source.data)
     # A stream, because feedparser would take bytes for the name of a file.
     feed = feedparser.parse(
         io.BytesIO(source.data),

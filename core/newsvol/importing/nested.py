@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.importing import headings
+from newsvol.importing.limits import check_columns, check_empty_cells
 from newsvol.importing.spellings import are_dates
 from newsvol.importing.table import TEXT, Table, as_text
 from newsvol.importing.tickers import looks_like_ticker
@@ -21,6 +22,7 @@ _COLUMN_LISTS = ("columns", "column_names", "fields", "headers")
 
 def table_of_columns(name: str, columns: dict[str, pa.Array], length: int) -> Table:
     flat = _flat(columns)
+    check_columns(len(flat))
     numbered = all(heading == str(number) for number, heading in enumerate(flat, 1))
     lines = np.arange(1, length + 1, dtype=np.int32)
     return Table(name, tuple(flat), tuple(flat.values()), lines, headed=not numbered, unit="record")
@@ -34,7 +36,9 @@ def table_of_records(name: str, records: Iterable[Record], progress: Progress) -
         progress.check()
         batches.append((len(batch), _flat(_columns(batch))))
     columns = {}
-    for heading in dict.fromkeys(heading for _, batch_columns in batches for heading in batch_columns):
+    names = dict.fromkeys(heading for _, batch_columns in batches for heading in batch_columns)
+    check_empty_cells(sum(length * (len(names) - len(found)) for length, found in batches))
+    for heading in names:
         pieces = [found.pop(heading, pa.nulls(length)) for length, found in batches]
         alike = len({piece.type for piece in pieces}) == 1
         columns[heading] = pa.concat_arrays(pieces if alike else list(map(as_text, pieces)))
@@ -46,11 +50,20 @@ def _flat(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
 
 
 def _columns(records: list[Record]) -> dict[str, pa.Array]:
+    return {heading: _column([record.get(heading) for record in records]) for heading in _keys(records)}
+
+
+def _keys(records: list[Record]) -> list[str]:
+    """The keys of all the records, if they make a table within the limits."""
     names = dict.fromkeys(heading for shape in dict.fromkeys(map(tuple, records)) for heading in shape)
-    return {heading: _column([record.get(heading) for record in records]) for heading in names}
+    check_columns(len(names))
+    check_empty_cells(len(names) * len(records) - sum(map(len, records)))
+    return list(names)
 
 
 def _column(values: list[Any]) -> pa.Array:
+    if isinstance(next(filter(None, values), None), dict):
+        _keys([value for value in values if isinstance(value, dict)])
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
@@ -115,7 +128,7 @@ def _records_in_list(items: list[Any]) -> list[Record]:
         return []
     # Pages of results, or a history for each ticker, have no date of their own and dated rows within.
     if not _is_dated(first) and (inner := records_in(first)) and inner != [first] and _is_dated(inner[0]):
-        return [row for item in items for row in records_in(item)]
+        return [row for item in items for row in (inner if item is first else records_in(item))]
     return [item for item in items if isinstance(item, dict)]
 
 

@@ -91,7 +91,8 @@ def _read_decorated(cells: pa.Array, mark: str) -> Numbers:
     scales = pc.index_in(pc.struct_field(found, "scale"), pa.array(_SCALES, TEXT)).fill_null(0).to_numpy()
     powers = np.array(list(_SCALES.values()))[scales]
     # Whole powers and a final rounding keep 845.3K at 845300 and 0.3% at 0.003 exactly.
-    scaled = np.round(figures * 10.0 ** np.maximum(powers, 0), 4)
-    values = np.select([powers > 0, powers < 0], [scaled, np.round(figures / 100, 14)], figures)
+    with np.errstate(over="ignore"):
+        scaled = np.round(figures * 10.0 ** np.maximum(powers, 0), 4)
+        values = np.select([powers > 0, powers < 0], [scaled, np.round(figures / 100, 14)], figures)
     values[np.isinf(values)] = np.nan
     return Numbers(values, np.isnan(values) & ~missing, bool((powers < 0).any()))

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -14,13 +15,16 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from newsvol.errors import NewsVolError
+from newsvol.importing.limits import (
+    ALWAYS_ALLOWED_BYTES,
+    MAX_ARCHIVE_DEPTH,
+    MAX_BYTES,
+    MAX_FOLDER_DEPTH,
+    MAX_SWELLING,
+    check_files,
+)
 from newsvol.jobs.progress import Progress
 
-MAX_BYTES = 2 * 10**9
-# Data files shrink some 3 to 30 times. Whatever swells far beyond that is refused before it fills memory.
-MAX_SWELLING = 200
-ALWAYS_ALLOWED_BYTES = 100 * 10**6
-MAX_NESTING = 3
 CHUNK_BYTES = 4 * 2**20
 
 PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -29,7 +33,15 @@ _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"BZh91AY": bz2.open,
 }
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    RuntimeError,
+    ValueError,
+)
 _ENDINGS = (
     r"(\.(csv|tsv|tab|psv|txt|dat|prn|xls[xmb]?|ods|parquet|pq|json|jsonl|ndjson|xml|rss|atom"
     r"|gz|tgz|xz|bz2|zip|tar))+$"
@@ -68,12 +80,17 @@ def list_files(paths: list[Path]) -> list[tuple[str, Path | None]]:
     found: list[tuple[str, Path | None]] = []
     for path in paths:
         if path.is_dir():
-            for inner in sorted(path.rglob("*")):
-                name = inner.relative_to(path).as_posix()
-                if inner.is_file() and not _is_hidden(name):
-                    found.append((f"{path.resolve().name}/{name}", inner if _is_data(name) else None))
-        elif path.exists():
+            inside: list[tuple[str, ...]] = []
+            _gather(path, (), inside)
+            folder = path.resolve().name
+            for steps in sorted(inside):
+                found.append(
+                    ("/".join((folder, *steps)), path.joinpath(*steps) if _is_data(steps[-1]) else None)
+                )
+        elif path.is_file():
             found.append((path.name, path))
+        elif path.exists():
+            raise NewsVolError(f"{path} is a pipe or a device. Save its data to a file first.")
         else:
             raise NewsVolError(f"There is no file or folder {path}.")
     return [(printable(name), path) for name, path in found]
@@ -94,6 +111,24 @@ def unpack(name: str, path: Path, progress: Progress, head: int | None = None) -
         raise NewsVolError(f"{name} is damaged, cut short or locked with a password: {error}") from error
     except OSError as error:
         raise NewsVolError(f"{name} cannot be read: {error.strerror or error}") from error
+
+
+def _gather(top: Path, steps: tuple[str, ...], found: list[tuple[str, ...]]) -> None:
+    """Add the way to each file under a folder. Links to folders are not followed."""
+    if len(steps) > MAX_FOLDER_DEPTH:
+        raise NewsVolError(f"{top} has folders more than {MAX_FOLDER_DEPTH} deep. Import the inner ones.")
+    try:
+        with os.scandir(top.joinpath(*steps)) as entries:
+            for entry in entries:
+                if _is_hidden(entry.name):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    _gather(top, (*steps, entry.name), found)
+                elif entry.is_file():
+                    found.append((*steps, entry.name))
+                    check_files(str(top), len(found))
+    except OSError as error:
+        raise NewsVolError(f"{error.filename} cannot be read: {error.strerror}.") from error
 
 
 def _is_hidden(name: str) -> bool:
@@ -118,8 +153,10 @@ class _Unpacker:
     several: bool = False
 
     def open(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
-        if depth > MAX_NESTING:
-            raise NewsVolError(f"{self.outer} has archives more than {MAX_NESTING} deep. Unpack it first.")
+        if depth > MAX_ARCHIVE_DEPTH:
+            raise NewsVolError(
+                f"{self.outer} has archives more than {MAX_ARCHIVE_DEPTH} deep. Unpack it first."
+            )
         start = stream.read(262)
         stream.seek(0)
         decompress = next((opener for magic, opener in _COMPRESSED.items() if start.startswith(magic)), None)
@@ -131,7 +168,8 @@ class _Unpacker:
         elif start[257:] == b"ustar":
             with tarfile.open(fileobj=stream, mode="r:") as archive:
                 self.several = True
-                for member in archive:
+                for count, member in enumerate(archive, 1):
+                    check_files(self.outer, count)
                     self._afford(member.size)
                     if member.isfile() and (content := archive.extractfile(member)):
                         yield from self._member(name, printable(member.name), content, depth)
@@ -142,6 +180,7 @@ class _Unpacker:
 
     def _zip(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source | Skipped]:
         with zipfile.ZipFile(stream) as archive:
+            check_files(self.outer, len(archive.infolist()))
             self._afford(sum(member.file_size for member in archive.infolist()))
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 stream.seek(0)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsvol.importing import headings
+from newsvol.importing.limits import check_columns
 from newsvol.importing.spellings import are_dates, read_parts
 from newsvol.importing.tickers import looks_like_ticker
 
@@ -155,6 +156,7 @@ def table_of_rows(name: str, rows: list[list[str]], named: Collection[str]) -> T
 def find_header(top: list[list[str]], named: Collection[str]) -> Header:
     """Tell titles, headings and data apart. `named` are the headings that the analyst has given."""
     width = max(map(len, top), default=0)
+    check_columns(width)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in top]
     dated = are_dates([cell for row in rows for cell in row]).reshape(len(rows), width).sum(axis=1) > 0
     if width and not dated.any():
