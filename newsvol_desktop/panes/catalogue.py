@@ -7,20 +7,13 @@ from newsvol_desktop.panes import (
     news,
     polarity,
     prices,
+    runs,
     topics,
     vix,
     volatility,
 )
-from newsvol_desktop.panes.pane import PaneEntry, PaneMaker
 
-
-def _runs() -> PaneMaker:
-    from newsvol_desktop.panes.runs import RunsPane
-
-    return RunsPane
-
-
-PANES = (
-    *(pane.ENTRY for pane in (importing, news, prices, health, topics, volatility, vix, polarity, headlines)),
-    PaneEntry("runs", "Runs", "runs", "results", _runs),
+PANES = tuple(
+    pane.ENTRY
+    for pane in (importing, news, prices, health, topics, volatility, vix, polarity, headlines, runs)
 )

@@ -11,6 +11,12 @@ def finished(record: "RunRecord") -> str:
     return f"{record.finished.astimezone():%d %b %Y, %H:%M}"
 
 
+def in_study(record: "RunRecord") -> str:
+    from newsvol.studies.catalogue import STUDIES
+
+    return f"{record.title} ({STUDIES[record.study].title})"
+
+
 def duration(record: "RunRecord") -> str:
     return f"{record.seconds:.0f} s" if record.seconds < 90 else f"{record.seconds / 60:.0f} min"
 

@@ -8,19 +8,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from newsvol.errors import SettingError
+from newsvol.errors import SettingError, describe
 from newsvol.jobs.runner import Job
 from newsvol.store import rows
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
-from newsvol.studies.runs import Run, load_run, needs_met, run_study
+from newsvol.studies.runs import Run, load_run, needs_met, outdated, run_study
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Need, Study
 from newsvol_desktop import theme
-from newsvol_desktop.background import describe
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
 from newsvol_desktop.panes.result import DataChanged, ResultView
+from newsvol_desktop.panes.runs import changing
+from newsvol_desktop.panes.runs.parcels import CompareRuns, StartSweep
 from newsvol_desktop.widgets.form import SettingsForm
 from newsvol_desktop.widgets.message import EmptyState, Message
 from newsvol_desktop.widgets.parts import (
@@ -56,10 +57,13 @@ class StudyPane(Pane):
         self.form = SettingsForm(study.settings)
         self.run_button = button("Run", self.run, "primary")
         self.run_button.setToolTip("Run the study (Ctrl+R)")
+        self.sweep_button = button("Sweep…", self._sweep)
+        self.sweep_button.setToolTip("Try many values of one or two of these settings")
         self.needs = label(role="small", wrap=True)
         self.history = QListWidget()
         self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.history.setFont(theme.small_font())
+        self._add_run_actions()
         self._earlier = frame(
             column(frame(role="rule"), label("Earlier runs", "heading"), self.history, spacing=6)
         )
@@ -88,12 +92,14 @@ class StudyPane(Pane):
         records = [record for record in contents.runs if record.study == self.study.name]
         self.history.clear()
         for record in records:
-            item = QListWidgetItem(
-                f"Run {record.id} · {run_words.tickers(record)}\n{record.summary['verdict']}"
-            )
+            item = QListWidgetItem(_in_list(record, data_changed=False))
             item.setData(_RECORD, record)
-            item.setToolTip(as_tip(f"{run_words.finished(record)}\n{record.summary['verdict']}"))
+            lines = (record.title, run_words.finished(record), record.summary["verdict"], record.note[:1000])
+            item.setToolTip(as_tip("\n".join(filter(None, lines))))
             self.history.addItem(item)
+        self.workspace.read(
+            self, partial(outdated, self.project, records), self._mark_outdated, key="outdated"
+        )
         self._earlier.setVisible(bool(records))
         self.history.setFixedHeight(min(len(records), RUNS_IN_VIEW) * max(self.history.sizeHintForRow(0), 0))
         if records and not self._begun:
@@ -101,8 +107,13 @@ class StudyPane(Pane):
         self._begun = True
         self._mark_shown()
 
-    def receive(self, parcel: RunRecord) -> None:
-        """Open an earlier run, and put its settings in the form."""
+    def receive(self, parcel: RunRecord | Settings) -> None:
+        """Open an earlier run and put its settings in the form, or put other settings there."""
+        if isinstance(parcel, Settings):
+            self.form.set_values(parcel.model_dump())
+            self.form.reveal_changes()
+            self.run_button.setFocus()
+            return
         self._loading = True
         self.form.set_values(parcel.settings)
         work = partial(load_run, self.project, parcel.id)
@@ -121,10 +132,37 @@ class StudyPane(Pane):
         self._job_settings = settings
         self._draw_state()
 
+    def _sweep(self) -> None:
+        if (settings := self.form.checked_settings()) is not None:
+            self.workspace.go("runs", StartSweep(self.study, settings))
+
+    def _add_run_actions(self) -> None:
+        def on_current(act: Callable[[RunRecord], object]) -> None:
+            if item := self.history.currentItem():
+                act(item.data(_RECORD))
+
+        def compare(record: RunRecord) -> None:
+            self.workspace.go(
+                "runs", CompareRuns([record.id, *([self.view.run.record.id] if self.view else [])])
+            )
+
+        actions: list[tuple[str, str, Callable[[RunRecord], object]]] = [
+            ("Name and note…", "F2", lambda record: changing.NameDialog(self, self.workspace, record).open()),
+            ("Compare with the run shown", "", compare),
+            ("Delete…", "Del", lambda record: changing.delete(self, self.workspace, [record])),
+        ]
+        self.history.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, keys, act in actions:
+            action = self.history.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            action.triggered.connect(lambda _=False, act=act: on_current(act))
+
     def _settings(self) -> QWidget:
         heading = row(label(self.study.title, "title"), None, self.form.menu_button, margins=(12, 10, 8, 0))
         fields = scrolled(column(self.form, None, margins=(12, 0, 12, 0)))
-        footer = column(self.needs, self.run_button, self._earlier, margins=(12, 0, 12, 8))
+        starts = row(self.run_button, *[self.sweep_button] * self.study.forecasts, grow=self.run_button)
+        footer = column(self.needs, starts, self._earlier, margins=(12, 0, 12, 8))
         panel = frame(column(heading, fields, footer, grow=fields), "panel")
         panel.setMinimumWidth(200)
         return panel
@@ -198,14 +236,23 @@ class StudyPane(Pane):
         self._compare()
 
     def _check_shown(self) -> None:
-        if self.view and self.view.run.record not in self.workspace.contents.runs:
+        if self.view and self.view.run.record.id not in (
+            record.id for record in self.workspace.contents.runs
+        ):
             self._show(None)
         self.data_changed.check(self.view.run.record if self.view else None)
 
     def _mark_shown(self) -> None:
-        records = [self.history.item(position).data(_RECORD) for position in range(self.history.count())]
-        shown = self.view.run.record if self.view else None
-        self.history.setCurrentRow(records.index(shown) if shown in records else -1)
+        listed = [item.data(_RECORD).id for item in self._items()]
+        shown = self.view.run.record.id if self.view else None
+        self.history.setCurrentRow(listed.index(shown) if shown in listed else -1)
+
+    def _mark_outdated(self, runs: set[int]) -> None:
+        for item in self._items():
+            item.setText(_in_list(item.data(_RECORD), item.data(_RECORD).id in runs))
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.history.item(position) for position in range(self.history.count())]
 
     def _compare(self) -> None:
         run = self.view.run if self.view else None
@@ -218,6 +265,7 @@ class StudyPane(Pane):
         running = self._job is not None and self._matches_form(self._job_settings)
         self.run_button.setText("Running…" if running else "Run")
         self.run_button.setEnabled(not running and not self._missing)
+        self.sweep_button.setEnabled(not self._missing)
         self.empty.setVisible(self.view is None and not self._loading)
         self._import.setVisible(bool(self._missing))
         self._start.setVisible(not self._missing and self._job is None)
@@ -229,6 +277,11 @@ class StudyPane(Pane):
             self.empty.say(
                 self.study.question, "The default settings are a sound first run. Every run is kept."
             )
+
+
+def _in_list(record: RunRecord, data_changed: bool) -> str:
+    title = record.title if record.name else f"{record.title} · {run_words.tickers(record)}"
+    return f"{title}\n{'Data changed since · ' * data_changed}{record.summary['verdict']}"
 
 
 def _news_span(project: Project) -> dict[str, datetime.date]:

@@ -133,6 +133,15 @@ class SettingsForm(QWidget):
         self.blockSignals(False)
         self.changed.emit()
 
+    def reveal_changes(self) -> None:
+        """Bring into view the last setting that is not at its default."""
+        settings = self.settings()
+        changed = [
+            field for key, field in self.fields.items() if getattr(settings, key) != field.described.default
+        ]
+        if changed:
+            self._reveal(changed[-1])
+
     def suggest(self, names: Mapping[str, list[str]]) -> None:
         """Offer the project's names, by what each setting says it takes: tickers or a kind of data."""
         for field in self.fields.values():
@@ -149,6 +158,9 @@ class SettingsForm(QWidget):
             self.message.show_error(error)
             return
         field.complain(error.message)
+        self._reveal(field)
+
+    def _reveal(self, field: Field) -> None:
         if field.described.setting.advanced:
             self._unfold(True)
         if page := scroller_of(field):

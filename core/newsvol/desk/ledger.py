@@ -21,7 +21,7 @@ from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.cells import cell_text
 from newsvol.studies.result import P_VALUE, Column, Figure, Result, Table
 from newsvol.studies.runs import load_run
-from newsvol.studies.setting_words import differing, in_words, label_of
+from newsvol.studies.setting_words import changes_from
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol.studies.trials import Outcome
@@ -34,7 +34,6 @@ SCORES = {
     "naive_sharpe": Column("Naive probability", ".3f"),
     "deflated_sharpe": Column("Deflated Sharpe", ".3f"),
 }
-LONGEST_VALUE = 60
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,15 @@ class Account:
         return notes
 
 
-def ledger(project: Project, run: int) -> Result:
+@dataclass(frozen=True, eq=False)
+class Ledger(Result):
+    """`settings` are those of each row of the table `variants`."""
+
+    study: str
+    settings: list[Settings]
+
+
+def ledger(project: Project, run: int) -> Ledger:
     """A run, deleted or not, among all the variants tried in its study. The table `variants` lists them."""
     own = next((trial for trial in trials.history(project) if trial.run == run), None)
     if own is None:
@@ -119,7 +126,17 @@ def ledger(project: Project, run: int) -> Result:
     helped = None if pd.isna(scores["p"]) else bool(scores["corrected_p"] < LEVEL and scores["effect"] > 0)
     table = _variants_table(account, account.variants[place], run)
     sentence = _sentence(account, scores, run)
-    return Result(sentence, helped, account.figures(place), {"variants": table}, [], account.notes())
+    settings = [variant.settings for variant in account.variants]
+    return Ledger(
+        sentence,
+        helped,
+        account.figures(place),
+        {"variants": table},
+        [],
+        account.notes(),
+        study.name,
+        settings,
+    )
 
 
 def in_brief(found: Result) -> str:
@@ -137,7 +154,8 @@ def account_of(project: Project, study: Study, run: int | None = None) -> Accoun
         repeats.setdefault(key, []).append(trial)
     variants = []
     for tried in repeats.values():
-        trial = next((trial for trial in tried if run and trial.run == run), tried[-1])
+        tested = [trial for trial in tried if not (trial.outcome or {}).get("problem")] or tried
+        trial = next((trial for trial in tried if run and trial.run == run), tested[-1])
         settings = study.settings.parse(trial.settings)
         variants.append(Variant(settings, trial.fingerprint, tried, _outcome(project, trial)))
     return _corrected(variants)
@@ -223,10 +241,8 @@ def _tried_as(variant: Variant) -> str:
 
 
 def _difference(variant: Variant, own: Variant) -> str:
-    parts = ["Other data"] * (variant.fingerprint != own.fingerprint)
-    for key in differing(variant.settings, own.settings):
-        value = in_words(variant.settings, key)
-        parts.append(
-            f"{label_of(own.settings, key)}: {value[:LONGEST_VALUE]}{'…' * (len(value) > LONGEST_VALUE)}"
-        )
-    return "; ".join(parts)
+    parts = [
+        "Other data" * (variant.fingerprint != own.fingerprint),
+        changes_from(own.settings, variant.settings),
+    ]
+    return "; ".join(filter(None, parts))

@@ -9,6 +9,7 @@ import pandas as pd
 from sqlite_utils import Database
 
 from newsvol.errors import NewsVolError, SettingError
+from newsvol.jobs.progress import Progress
 from newsvol.store import trials
 from newsvol.store.blobs import from_blob, to_blob
 from newsvol.store.project import Project
@@ -52,12 +53,13 @@ def save(
     summary: dict[str, Any],
     frames: dict[str, pd.DataFrame],
     outcome: dict[str, Any] | None = None,
+    progress: Progress | None = None,
 ) -> RunRecord:
     """Store the run, and with it the trial that outlasts it."""
     blobs = {name: to_blob(frame) for name, frame in frames.items()}
     finished = datetime.now(UTC).replace(microsecond=0)
     documents = [json.dumps(document) for document in (settings, versions, summary)]
-    with project.writing() as db:
+    with project.writing(progress) as db:
         run = db.execute(
             "INSERT INTO runs (study, finished, seconds, fingerprint, settings, versions, summary) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -63,15 +63,15 @@ def history(project: Project, study: str | None = None) -> list[Trial]:
             "FROM trials t LEFT JOIN runs ON runs.id = t.run WHERE t.study = coalesce(?, t.study) ORDER BY t.id",
             [study],
         ).fetchall()
-    return [
-        Trial(
-            of,
-            run,
-            name,
-            datetime.fromisoformat(at),
-            data,
-            json.loads(settings),
-            json.loads(outcome or "null"),
-        )
-        for of, run, name, at, data, settings, outcome in rows
-    ]
+        return [
+            Trial(
+                of,
+                run,
+                name,
+                datetime.fromisoformat(at),
+                data,
+                json.loads(settings),
+                json.loads(outcome or "null"),
+            )
+            for of, run, name, at, data, settings, outcome in rows
+        ]

@@ -1,15 +1,13 @@
 """Running a study on a project, and finding the run again. Window, command line and Python all come here."""
 
-import platform
-import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import metadata
 from typing import Any
 
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
+from newsvol.jobs.version import library_versions
 from newsvol.store import rows, runs, trials
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
@@ -56,10 +54,11 @@ def check_needs(project: Project, study: Study) -> None:
 
 def run_study(project: Project, study: Study, settings: Settings, progress: Progress) -> Run:
     """Run the study on the project's data and store the result."""
+    project.require_writable()
     check_needs(project, study)
     began = time.monotonic()
     fingerprint = rows.fingerprint(project, study.kinds)
-    versions = _versions()
+    versions = library_versions()
     foundations = (
         record
         for record in runs.history(project, study.name)
@@ -83,6 +82,7 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
         summary=result.summary(),
         frames=result.frames(),
         outcome=Outcome.of(study, result, settings).stored(),
+        progress=progress,
     )
     return Run(record, study.relabel(project, result))
 
@@ -120,12 +120,3 @@ def data_of(project: Project, run: Run) -> Dataset:
     if outdated(project, [run.record]):
         raise NewsVolError("The project's data has changed since this run. Run the study again first.")
     return Dataset.from_project(project)
-
-
-def _versions() -> dict[str, str]:
-    """NewsVol's own, and those of Python and of the libraries that it requires."""
-    required = (
-        re.split(r"[^\w.-]", line)[0] for line in metadata.requires("newsvol") or [] if "extra ==" not in line
-    )
-    installed = (found for name in ("newsvol", *required) for found in metadata.distributions(name=name))
-    return {"python": platform.python_version()} | {found.name: found.version for found in installed}

@@ -59,7 +59,7 @@ class TopicsPane(TopicModelPane):
                 self.steps.indexOf(page), bool(self.workspace.contents.counts.get("news"))
             )
 
-    def receive(self, parcel: RunRecord) -> None:
+    def receive(self, parcel: RunRecord | Settings) -> None:
         self.steps.setCurrentWidget(self._explore)
         super().receive(parcel)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from newsvol.store.runs import RunRecord
+from newsvol.studies.settings import Settings
 from newsvol.studies.vix import STUDY
 from newsvol_desktop.panes.topics.pane import TopicModelPane
 from newsvol_desktop.panes.vix.view import VixView
@@ -13,9 +14,9 @@ class VixPane(TopicModelPane):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, STUDY, VixView)
 
-    def receive(self, parcel: RunRecord | dict[str, Any]) -> None:
-        """Open an earlier run, or put topic settings in the form."""
-        if isinstance(parcel, RunRecord):
+    def receive(self, parcel: RunRecord | Settings | dict[str, Any]) -> None:
+        """Open an earlier run, or put settings, or topic settings alone, in the form."""
+        if not isinstance(parcel, dict):
             super().receive(parcel)
             return
         for key, value in parcel.items():
