@@ -10,12 +10,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 from newsvol.jobs.progress import Progress
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
-from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.files import write_bytes
 from newsvol.studies.folders import write_run_beneath
 from newsvol.studies.repeating import SETTINGS_FILE, repeat_command
-from newsvol.studies.runs import load_run
-from newsvol.studies.settings import Settings
+from newsvol.studies.runs import load_run, settings_of
 from newsvol_desktop import theme
 from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.workspace import Workspace
@@ -71,7 +69,7 @@ class HandOverButton(QToolButton):
         record = self._chosen()
 
         def write(path: Path, _: Progress) -> Path:
-            write_bytes(_settings_of(record).to_toml().encode(), path)
+            write_bytes(settings_of(record).to_toml().encode(), path)
             return path
 
         if path := dialogs.choose_target(self, "Save the settings", SETTINGS_FILE, "Settings (*.toml)"):
@@ -86,7 +84,7 @@ class HandOverButton(QToolButton):
             workspace.announce("Copied the command." + " It needs the settings file too." * needs_file)
 
         workspace.read(
-            self, lambda: repeat_command(str(project.path), record.study, _settings_of(record)), copy
+            self, lambda: repeat_command(str(project.path), record.study, settings_of(record)), copy
         )
 
     def _save(self, what: str, write: Callable[[Progress], Path]) -> None:
@@ -95,7 +93,3 @@ class HandOverButton(QToolButton):
         workspace.submit(
             workspace, f"Saving {what}", write, lambda path: workspace.announce(f"Saved {what} to {path}.")
         )
-
-
-def _settings_of(record: RunRecord) -> Settings:
-    return STUDIES[record.study].settings.parse(record.settings)

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, QTimer
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
+from PySide6.QtCore import QBuffer, QEvent, QRectF, QTimer
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from newsvol.errors import NewsVolError
+from newsvol.studies.files import by_suffix, write_bytes
 from newsvol_desktop import theme
 from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.parts import ElidedLabel, Part, column, row, tool
@@ -44,16 +45,17 @@ class Canvas(QWidget):
 
     def export(self, path: Path) -> None:
         """Save what is in view, under its title, as SVG or PNG by the path's suffix."""
-        if path.suffix.lower() == ".svg":
+        drawn = QBuffer()
+        drawn.open(QBuffer.OpenModeFlag.WriteOnly)
+        if by_suffix(path, {".png": False, ".svg": True}):
             drawing = QSvgGenerator()
-            drawing.setFileName(str(path))
+            drawing.setOutputDevice(drawn)
             drawing.setViewBox(self._page())
             drawing.setResolution(self.logicalDpiX())
-            saved = self._paint(drawing)
+            self._paint(drawing)
         else:
-            saved = self._image().save(str(path))
-        if not saved:
-            raise NewsVolError(f"Cannot write {path}.")
+            QImageWriter(drawn, b"png").write(self._image())
+        write_bytes(bytes(drawn.data().data()), path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._colours is not theme.colours():
@@ -70,16 +72,14 @@ class Canvas(QWidget):
         self._paint(image)
         return image
 
-    def _paint(self, device: QPaintDevice) -> bool:
-        painter, page = QPainter(), self._page()
-        if not painter.begin(device):
-            return False
+    def _paint(self, device: QPaintDevice) -> None:
+        painter, page = QPainter(device), self._page()
         painter.fillRect(page, QColor(self._colours.surface))
         painter.setPen(QColor(self._colours.text))
         painter.setFont(self.title.font())
         painter.drawText(8, TITLE_HEIGHT - 10, self.title.text())
         self.view.scene().render(painter, page.adjusted(0, TITLE_HEIGHT, 0, 0), QRectF(self.view.rect()))
-        return painter.end()
+        painter.end()
 
     def _ask_where(self, kind: str, suffix: str) -> None:
         name = f"{self.title.text() or 'Plot'}{suffix}"

@@ -1,8 +1,8 @@
 """The view of a `Table`: sort, filter, copy and export, at any size."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,8 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QTableView, QWidget
 
-from newsvol.studies.cells import as_read
 from newsvol.studies.result import Table
-from newsvol.studies.spreadsheets import write_csv, write_excel
+from newsvol.studies.spreadsheets import write_table
 from newsvol_desktop import theme
 from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.parts import ElidedLabel, column, label, row, tool
@@ -133,8 +132,9 @@ class TableView(QWidget):
         commands: list[tuple[str, Callable[[], None]]] = [
             ("Copy rows", self.copy),
             ("Copy cell", self._copy_cell),
-            ("Export as CSV…", partial(self._export, "CSV", ".csv", write_csv)),
-            ("Export to Excel…", partial(self._export, "Excel", ".xlsx", write_excel)),
+            ("Export as CSV…", partial(self._export, "CSV", ".csv")),
+            ("Export to Excel…", partial(self._export, "Excel", ".xlsx")),
+            ("Export as LaTeX…", partial(self._export, "LaTeX", ".tex")),
         ]
         for text, command in commands:
             grid.addAction(text).triggered.connect(lambda _=False, command=command: command())
@@ -229,13 +229,13 @@ class TableView(QWidget):
 
         self._workspace.read(self, partial(as_clipboard_text, self.table, rows, columns), done, key="copy")
 
-    def _export(self, kind: str, suffix: str, write: Callable[[pd.DataFrame, Path], None]) -> None:
-        table, rows, columns = self.table, self.model.rows, range(self.model.columnCount())
+    def _export(self, kind: str, suffix: str) -> None:
+        table, rows, workspace = self.table, self.model.rows, self._workspace
         name = f"{table.title or 'Table'}{suffix}"
         if path := dialogs.choose_target(self, "Export the table", name, f"{kind} (*{suffix})"):
-            self._workspace.submit(
-                self._workspace,
+            workspace.submit(
+                workspace,
                 f"Exporting {path.name}",
-                lambda _: write(as_read(table, rows, columns), path),
-                lambda _: self._workspace.announce(f"Exported {len(rows):,} rows to {path}."),
+                lambda _: write_table(replace(table, frame=table.frame.iloc[rows]), path),
+                lambda _: workspace.announce(f"Exported {len(rows):,} rows to {path}."),
             )

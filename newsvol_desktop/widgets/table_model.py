@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from newsvol.studies.cells import as_read, cell_text, in_words, is_number
 from newsvol.studies.result import Table
+from newsvol.studies.spreadsheets import FORMULA, inert_headings
 from newsvol_desktop.widgets.parts import as_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -50,9 +51,9 @@ def arrange(table: Table, wanted: str, sorting: Sorting) -> np.ndarray:
 
 def as_clipboard_text(table: Table, rows: np.ndarray, columns: Sequence[int]) -> str:
     """Cells parted by tabs, under their headings if several. No text pastes as a formula."""
-    frame = as_read(table, rows, columns)
+    frame = inert_headings(as_read(table, rows, columns))
     for name in frame.select_dtypes(["str", "object"]):
-        frame[name] = frame[name].astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+        frame[name] = frame[name].astype("str").str.replace(FORMULA, r"'\1", regex=True)
     # Small chunks let the GUI thread in between them.
     text = frame.to_csv(sep="\t", index=False, header=frame.size > 1, lineterminator="\n", chunksize=1000)
     return str(text.removesuffix("\n"))

@@ -1,6 +1,7 @@
 """Drawing a plot as PNG or SVG, with no window. Text is never read as mathematics or markup."""
 
 import io
+import logging
 import textwrap
 import tomllib
 import warnings
@@ -24,10 +25,9 @@ from newsvol.studies.plots import Curves, HeatMap, Plot, Ranking, Trace
 from newsvol.studies.result import Column
 
 WIDTH_INCHES, DOTS_AN_INCH = 7.0, 240
-LONGEST_NAME = 44
-RESOURCES = Path(str(files("newsvol_resources")))
-COLOURS = tomllib.loads((RESOURCES / "themes" / "light.toml").read_text("utf-8"))
-TYPEFACES = {weight: RESOURCES / "report" / f"Inter-{weight}.ttf" for weight in ("Regular", "SemiBold")}
+LONGEST_NAME = 52
+_THEMES = Path(str(files("newsvol_resources"))) / "themes"
+COLOURS = tomllib.loads((_THEMES / "light.toml").read_text("utf-8"))
 # Inter has no Japanese. These come with Windows, macOS and Linux.
 _JAPANESE = (
     "Yu Gothic",
@@ -78,12 +78,19 @@ def picture(plot: Plot, kind: str, *, titled: bool = True) -> bytes:
 
 
 @cache
-def _style() -> dict[str, Any]:
-    for path in TYPEFACES.values():
+def typefaces() -> list[str]:
+    """The families in which to look for a character, in order."""
+    # It would report each family that has no semibold, though the bold does as well.
+    logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)
+    for path in (_THEMES / "fonts").glob("*.otf"):
         font_manager.fontManager.addfont(path)
     installed = set(font_manager.get_font_names())
+    return ["Inter", *(name for name in _JAPANESE if name in installed), "sans-serif"]
+
+
+def _style() -> dict[str, Any]:
     return {
-        "font.family": ["Inter", *(name for name in _JAPANESE if name in installed), "sans-serif"],
+        "font.family": typefaces(),
         "font.size": 8,
         "text.parse_math": False,
         "text.color": COLOURS["text"],
@@ -127,7 +134,7 @@ def _draw_curves(axes: Axes, plot: Curves) -> float:
     columns = max(1, min(len(names), 120 // (max(map(len, names), default=0) + 8)))
     if any(names):
         axes.legend(drawn, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderpad=0)
-    return 2.5 + 0.17 * -(-len(names) // columns)
+    return 2.15 + 0.17 * -(-len(names) // columns)
 
 
 def _draw_trace(axes: Axes, trace: Trace) -> Any:
@@ -157,12 +164,12 @@ def _draw_ranking(axes: Axes, plot: Ranking) -> float:
     axes.set_yticks(range(len(values)), [_short(str(name)) for name in values.index], color=COLOURS["text"])
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(values) - 0.4, -0.6)
-    axes.margins(x=0.1)
+    axes.margins(x=0.14)
     axes.axvline(0, color=COLOURS["faint"], linewidth=0.7)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
     _name_axis(axes.xaxis, plot.measure)
-    return 0.6 + 0.155 * max(len(values), 3)
+    return 0.5 + 0.145 * max(len(values), 3)
 
 
 def _draw_heat_map(axes: Axes, plot: HeatMap) -> float:
@@ -187,9 +194,10 @@ def _draw_heat_map(axes: Axes, plot: HeatMap) -> float:
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    scale = axes.figure.colorbar(cells)
-    scale.ax.spines[:].set_visible(False)
-    _name_axis(scale.ax.yaxis, plot.measure)
+    if plot.texts is None:
+        scale = axes.figure.colorbar(cells)
+        scale.ax.spines[:].set_visible(False)
+        _name_axis(scale.ax.yaxis, plot.measure)
     return max(1.9, 0.7 + 0.42 * len(values))
 
 

@@ -1,8 +1,10 @@
 """Plots as data. A study describes each once, and `drawing` turns it into a picture for a file or a report."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, cast
 
 import pandas as pd
 
@@ -24,8 +26,22 @@ class Trace:
     band: tuple[pd.Series, pd.Series] | None = None
 
 
+class _Drawn:
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the plot as PNG or SVG, by the path's suffix."""
+        from newsvol.studies.drawing import write_plot
+
+        write_plot(cast("Plot", self), Path(path))
+
+    def _repr_svg_(self) -> str:
+        """What a notebook shows."""
+        from newsvol.studies.drawing import picture
+
+        return picture(cast("Plot", self), "svg").decode()
+
+
 @dataclass(frozen=True, eq=False)
-class Curves:
+class Curves(_Drawn):
     """Traces on one pair of axes, each named and formatted by a `Column`.
 
     `baseline` draws a level line, and `diagonal` the line on which both axes are equal.
@@ -42,7 +58,7 @@ class Curves:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranking(_Drawn):
     """A level bar for each of `values`, from the top down, named by its index."""
 
     title: str
@@ -52,7 +68,7 @@ class Ranking:
 
 
 @dataclass(frozen=True, eq=False)
-class HeatMap:
+class HeatMap(_Drawn):
     """A coloured cell for each of `values`, whose index and columns are words. Zero is white.
 
     `up` names the index and `across` the columns. `texts`, of the same shape, replace the printed values.
@@ -84,3 +100,16 @@ def extremes(values: pd.Series, each: int = 10) -> pd.Series:
     """The highest and the lowest values, in falling order."""
     ranked = values.dropna().sort_values(ascending=False, kind="stable")
     return ranked if len(ranked) <= 2 * each else pd.concat([ranked.head(each), ranked.tail(each)])
+
+
+def drawable(plots: dict[str, Plot]) -> dict[str, Plot]:
+    """Those that have something to show."""
+
+    def values(plot: Plot) -> list[pd.Series | pd.DataFrame]:
+        return [trace.values for trace in plot.traces] if isinstance(plot, Curves) else [plot.values]
+
+    return {
+        name: plot
+        for name, plot in plots.items()
+        if any(each.notna().any(axis=None) for each in values(plot))
+    }

@@ -19,10 +19,19 @@ def repeat_command(project: str, study: str, settings: Settings) -> str:
     defaults = type(settings)().model_dump(mode="json")
     values = settings.model_dump(mode="json")
     typed = {key: _as_typed(value) for key, value in values.items() if value != defaults[key]}
-    options = ["--settings", SETTINGS_FILE]
     with suppress(SettingError):
-        if settings.parse(typed) == settings:
-            options = [word for key, text in typed.items() for word in ("--set", f"{key}={text}")]
+        if settings.parse({key: text.strip() for key, text in typed.items()}) == settings:
+            return _command(
+                project, study, [word for pair in typed.items() for word in ("--set", "=".join(pair))]
+            )
+    return command_with_file(project, study)
+
+
+def command_with_file(project: str, study: str) -> str:
+    return _command(project, study, ["--settings", SETTINGS_FILE])
+
+
+def _command(project: str, study: str, options: list[str]) -> str:
     # A name that begins with a dash would pass for an option.
     place = f".{os.sep}{project}" if project.startswith("-") else project
     return " ".join(map(_quoted, ["newsvol", "run", place, study, *options]))
