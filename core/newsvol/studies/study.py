@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from newsvol.studies.evidence import Evidence
     from newsvol.studies.outlook import Prospect
     from newsvol.studies.plots import Plot
-    from newsvol.studies.result import Result
+    from newsvol.studies.result import Result, Table
 
 
 def deferred(module: str, function: str) -> Callable[..., Any]:
@@ -52,7 +52,7 @@ class Study:
     earlier result, for settings that `builds_on` its own. `evidence(frames, settings)` gives the verdict's test,
     or None if the run could make none; `for_verdict(settings)` the quickest settings that give the same test.
     `outlook(data, settings, progress)` forecasts from the latest origin that the data allows.
-    `plots(result, settings)` describes the main plots, and `main_tables` names those that a report prints.
+    `plots(result, settings)` describes the main plots, and `main_tables(result, settings)` what a report prints.
     """
 
     name: str
@@ -68,7 +68,7 @@ class Study:
     for_verdict: Callable[[Any], Settings] = lambda settings: settings
     outlook: Callable[["Dataset", Any, Progress], "Prospect"] | None = None
     plots: Callable[["Result", Any], dict[str, "Plot"]] = lambda *_: {}
-    main_tables: tuple[str, ...] = ()
+    main_tables: Callable[["Result", Any], dict[str, "Table"]] = lambda *_: {}
 
     @property
     def forecasts(self) -> bool:

@@ -20,5 +20,5 @@ STUDY = Study(
     for_verdict=deferred(f"{__name__}.scores", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
-    main_tables=("tests", "accuracy", "words", "publishers"),
+    main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

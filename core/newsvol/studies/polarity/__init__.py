@@ -22,5 +22,5 @@ STUDY = Study(
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
-    main_tables=("tests", "correlations", "quantiles", "performance", "alphas"),
+    main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

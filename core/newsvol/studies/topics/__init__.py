@@ -16,5 +16,5 @@ STUDY = Study(
     relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
     run=deferred(f"{__name__}.method", "run"),
     plots=deferred(f"{__name__}.plots", "plots"),
-    main_tables=("overview", "sweep"),
+    main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

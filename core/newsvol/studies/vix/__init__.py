@@ -23,5 +23,5 @@ STUDY = Study(
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
-    main_tables=("tests", "accuracy", "drivers", "trading"),
+    main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

@@ -24,5 +24,5 @@ STUDY = Study(
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
     outlook=deferred(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
-    main_tables=("tests", "accuracy", "by_stock", "selected", "coefficients"),
+    main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )
