@@ -1,6 +1,7 @@
-"""Home: the ways in, what the open project holds, and its latest runs."""
+"""Home: the ways in or, with a project open, its outlook, the studies, its data and its latest runs."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPushButton
@@ -23,7 +24,10 @@ from newsvol_desktop.widgets.parts import (
 )
 from newsvol_desktop.workspace import Workspace
 
-PAGE_WIDTH = 1040
+if TYPE_CHECKING:
+    from newsvol_desktop.panes.outlook import OutlookView
+
+PAGE_WIDTH, PROJECT_PAGE_WIDTH = 1040, 1320
 LATEST_RUNS = 4
 _STEPS = (
     (
@@ -38,9 +42,35 @@ _STEPS = (
 class HomePane(Pane):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.demo = button("Open the demo", partial(projects.open_demo, workspace), "primary")
-        self.new = button("New project…", partial(projects.new_project, self, workspace), icon="new")
-        self.open = button("Open project…", partial(projects.open_project, self, workspace), icon="open")
+        self.outlook: OutlookView | None = None
+        self.studies: dict[str, QPushButton] = {}
+        role = "link" if workspace.project else ""
+        self.demo = button("Open the demo", partial(projects.open_demo, workspace), role or "primary")
+        self.new = button("New project…", partial(projects.new_project, self, workspace), role)
+        self.open = button("Open project…", partial(projects.open_project, self, workspace), role)
+        self._top, self._details = column(spacing=18), column(spacing=22)
+        page = frame(column(self._top, self._details, None, spacing=22))
+        page.setMaximumWidth(PROJECT_PAGE_WIDTH if workspace.project else PAGE_WIDTH)
+        margins = (24, 14, 24, 20) if workspace.project else (32, 28, 32, 20)
+        self.setLayout(column(scrolled(row(page, margins=margins))))
+        if workspace.project:
+            self._top.addLayout(self._heading())
+            workspace.read(self, _load_desk, self._add_desk)
+        else:
+            self._top.addLayout(self._welcome())
+
+    def refresh(self) -> None:
+        clear(self._details)
+        if self.workspace.project:
+            self._simulated.setVisible(self.workspace.contents.simulated)
+            self._details.addLayout(_equal(frame(self._holdings()), frame(self._runs()), spacing=32))
+        if self.outlook:
+            self.outlook.refresh()
+        self._details.addLayout(self._recent())
+
+    def _welcome(self) -> QLayout:
+        self.new.setIcon(theme.icon("new"))
+        self.open.setIcon(theme.icon("open"))
         ways_in = _equal(
             _offer(
                 "Try it", "A simulated market: invented companies, news and prices, ready to run.", self.demo
@@ -54,32 +84,31 @@ class HomePane(Pane):
         mark.setPixmap(theme.icon("newsvol").pixmap(48))
         question = label("Does this news tell anything that prices did not?", "muted")
         brand = row(mark, column(label("NewsVol", "brand"), question, spacing=0), None, spacing=14)
-        self._details = column(spacing=22)
-        page = frame(column(brand, ways_in, self._details, None, spacing=22))
-        page.setMaximumWidth(PAGE_WIDTH)
-        self.setLayout(column(scrolled(row(page, margins=(32, 28, 32, 20)))))
+        steps = [
+            frame(column(label(step, "heading"), label(text, "muted", wrap=True), None, spacing=4))
+            for step, text in _STEPS
+        ]
+        return column(brand, ways_in, _section("How it works", _equal(*steps, spacing=24)), spacing=22)
 
-    def refresh(self) -> None:
-        clear(self._details)
-        if self.workspace.project is None:
-            steps = [
-                frame(column(label(step, "heading"), label(text, "muted", wrap=True), None, spacing=4))
-                for step, text in _STEPS
-            ]
-            self._details.addLayout(_section("How it works", _equal(*steps, spacing=24)))
-        else:
-            self._details.addLayout(self._project())
-        self._details.addLayout(self._recent())
+    def _heading(self) -> QLayout:
+        self._simulated, path = label("Simulated data", "badge"), ElidedLabel(str(self.project.path), "small")
+        set_tone(self._simulated, "warning")
+        ways_in = row(self.new, self.open, self.demo, spacing=16)
+        heading = row(label(self.project.name, "title"), self._simulated, path, ways_in, grow=path)
+        heading.setAlignment(self._simulated, Qt.AlignmentFlag.AlignVCenter)
+        return heading
 
-    def _project(self) -> QLayout:
-        heading = row(label(self.project.name, "title"))
-        if self.workspace.contents.simulated:
-            heading.addWidget(
-                badge := label("Simulated data", "badge"), alignment=Qt.AlignmentFlag.AlignVCenter
-            )
-            set_tone(badge, "warning")
-        heading.addWidget(ElidedLabel(str(self.project.path), "small"), 1)
-        return column(heading, _equal(frame(self._holdings()), frame(self._runs()), spacing=32), spacing=14)
+    def _add_desk(self, desk: tuple[type["OutlookView"], dict[str, str]]) -> None:
+        view, questions = desk
+        self.outlook, cards = view(self.workspace, self.project, self), []
+        for entry in (entry for entry in PANES if entry.name in questions):
+            link = button(entry.title, partial(self.workspace.go, entry.name), "link", entry.icon)
+            question = label(questions[entry.name], "muted", wrap=True)
+            cards.append(frame(column(row(link, None), question, None, spacing=4, margins=10), "card"))
+            self.studies[entry.name] = link
+        self._top.addWidget(self.outlook)
+        self._top.addLayout(_section("Run a study", _equal(*cards, spacing=8)))
+        self.outlook.refresh()
 
     def _holdings(self) -> QLayout:
         from newsvol.store.kinds import KINDS
@@ -109,10 +138,10 @@ class HomePane(Pane):
         for record in self.workspace.contents.runs[:LATEST_RUNS]:
             title = f"{titles[record.study]}, run {record.id}"
             link = button(title, partial(self.workspace.go, record.study, record), "link")
-            heading = row(link, None, label(run_words.finished(record), "small"))
+            name = ElidedLabel(record.name)
+            heading = row(link, name, label(run_words.finished(record), "small"), grow=name)
             lines.append(column(heading, ElidedLabel(record.summary["verdict"], "muted"), spacing=0))
-        start = button("Run the volatility study", partial(self.workspace.go, "volatility"), "link")
-        return _section("Latest runs", *(lines or [label("None yet.", "muted"), row(start, None)]), None)
+        return _section("Latest runs", *(lines or [label("None yet.", "muted")]), None)
 
     def _recent(self) -> QLayout:
         project = self.workspace.project
@@ -123,6 +152,14 @@ class HomePane(Pane):
                 link = button(path.stem, partial(self.workspace.open_project, path), "link")
                 lines.append(row(link, folder, spacing=12, grow=folder))
         return _section("Recent projects", column(*lines, spacing=2)) if lines else column()
+
+
+def _load_desk() -> tuple[type["OutlookView"], dict[str, str]]:
+    """The outlook's view and each study's question, whose libraries load off the GUI thread."""
+    from newsvol.studies.catalogue import STUDIES
+    from newsvol_desktop.panes.outlook import OutlookView
+
+    return OutlookView, {name: study.question for name, study in STUDIES.items()}
 
 
 def _offer(title: str, text: str, action: QPushButton) -> QFrame:

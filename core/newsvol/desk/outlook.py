@@ -1,0 +1,190 @@
+"""The outlook: each study's forecasts from the latest origin that the data allows. It is not a run."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from newsvol.desk.inquiries import Inquiry, keep
+from newsvol.desk.present import instant_of, present
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+from newsvol.store import imports, inquiries, news, rows, runs
+from newsvol.store.inquiries import InquiryRecord
+from newsvol.store.kinds import NEWS
+from newsvol.store.project import Project
+from newsvol.studies.catalogue import STUDIES, study_named
+from newsvol.studies.dataset import Dataset
+from newsvol.studies.outlook import KEYS, Prospect
+from newsvol.studies.result import Column, Result, Table
+from newsvol.studies.settings import Settings
+from newsvol.studies.study import Study
+
+KIND = "outlook"
+KEPT = 3
+FORECASTING = [name for name, study in STUDIES.items() if study.outlook]
+_PARTS = ["study", "origin", "record", "news_helped", "settings", "notes", "needs"]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The settings of a part, and in words where they come from."""
+
+    settings: Settings
+    source: str = "The default settings"
+
+
+def make_outlook(
+    project: Project,
+    progress: Progress,
+    studies: Iterable[str] = (),
+    as_of: str | datetime.date | None = None,
+) -> Inquiry:
+    """Make and store the outlook of these studies, or of all, from what was known `as_of` a date or a time."""
+    chosen = [study_named(name) for name in studies or FORECASTING]
+    if idle := [study.name for study in chosen if not study.outlook]:
+        raise NewsVolError(f"The {idle[0]} study makes no forecasts. Choose from: {', '.join(FORECASTING)}.")
+    bases = {study.name: _basis(project, study) for study in chosen}
+    fingerprint, data = _fingerprint(project, bases), Dataset.from_project(project)
+    now = np.datetime64("now", "s")
+    # A file cannot hold what came after its import: a row for a session still trading has only its open.
+    imported = [np.datetime64(int(record.when.timestamp()), "s") for record in imports.history(project)]
+    instant = max(imported, default=now)
+    if as_of:
+        now = instant_of(as_of, data.main_clock())
+    result = outlook_at(data, min(instant, now), bases, progress, now)
+
+    progress.begin("Saving the outlook")
+    asked = {
+        "as_of": str(as_of) if as_of else None,
+        "settings": {name: basis.settings.model_dump(mode="json") for name, basis in bases.items()},
+    }
+    made = keep(project, KIND, result, run=None, fingerprint=fingerprint, asked=asked)
+    for old in inquiries.history(project, KIND)[KEPT:]:
+        inquiries.delete(project, old.id)
+    return made
+
+
+def outlook_at(
+    data: Dataset,
+    instant: np.datetime64,
+    bases: Mapping[str, Basis],
+    progress: Progress,
+    now: np.datetime64 | None = None,
+) -> Result:
+    """The outlook from what was known at the instant.
+
+    The table `parts` has a row for each study, and says what one `needs` if it could not forecast. The others
+    have the tables STUDY, STUDY_drivers and STUDY_stories, rows in `record`, and a key figure each.
+    """
+    progress.begin("Reading the data")
+    data, notes = present(data, instant, instant if now is None else now)
+    prospects, lines = {}, []
+    for name, basis in bases.items():
+        try:
+            prospects[name] = _prospect(STUDIES[name], data, basis.settings, progress)
+            line = _account(prospects[name])
+        except NewsVolError as error:
+            line = {"needs": str(error)}
+        lines.append({"study": name, "settings": basis.source} | line)
+    if not prospects:
+        needs = dict.fromkeys(line["needs"] for line in lines)
+        raise NewsVolError(" ".join(["Nothing can be forecast yet.", *map(str, needs)]))
+
+    parts = pd.DataFrame(lines, columns=_PARTS).astype(
+        dict.fromkeys(_PARTS, "str") | {"news_helped": "boolean"}
+    )
+    parts = parts.fillna({name: "" for name in _PARTS if name != "news_helped"})
+    titles = {name: STUDIES[name].title for name in bases}
+    tables = {"parts": Table("Parts", parts, words=titles), "record": _record(prospects, titles)}
+    for name, prospect in prospects.items():
+        stories = Table("Stories", prospect.stories.reset_index(drop=True))
+        tables |= {name: prospect.forecasts, f"{name}_drivers": prospect.drivers, f"{name}_stories": stories}
+    figures = [prospect.figure for prospect in prospects.values()]
+    return Result(_verdict(parts, titles), None, figures, tables, [], notes)
+
+
+def is_outdated(project: Project, record: InquiryRecord) -> bool:
+    """Whether the data that an outlook read has changed since."""
+    return _fingerprint(project, record.asked["settings"]) != record.fingerprint
+
+
+def behind(table: Table, forecast: pd.Series) -> Table:
+    """The rows of a table of drivers or stories that belong to one forecast."""
+    frame = table.frame
+    own = (frame["date"] == forecast["date"]) & (frame["ticker"] == forecast["ticker"])
+    return replace(table, frame=frame[own].drop(columns=KEYS))
+
+
+def stories_behind(project: Project, stories: Table, forecast: pd.Series) -> pd.DataFrame:
+    """A forecast's stories as rows of news, with the bodies that the project still holds."""
+    kept = behind(stories, forecast).frame.rename(columns={"day": "date"})
+    found = NEWS.conform(kept).assign(remark=kept["remark"].to_numpy())
+    if found.empty:
+        return found
+    days, margin = found["time"].dt.tz_localize(None).fillna(found["date"]), pd.Timedelta(days=1)
+    period = news.NewsFilter(after=days.min() - margin, until=days.max() + margin)
+    bodies = news.search(project, period, limit=None)[[*NEWS.key, "body"]]
+    return found.drop(columns="body").merge(bodies, "left", list(NEWS.key))
+
+
+def _basis(project: Project, study: Study) -> Basis:
+    if not (history := runs.history(project, study.name)):
+        return Basis(study.for_verdict(study.settings()))
+    undated = study.settings.parse(history[0].settings | {"start": None, "end": None})
+    return Basis(study.for_verdict(undated), f"The settings of run {history[0].id}")
+
+
+def _fingerprint(project: Project, studies: Iterable[str]) -> str:
+    # Prices and series settle the present, whichever studies are asked.
+    kinds = [kind for name in studies for kind in STUDIES[name].kinds]
+    return rows.fingerprint(project, [*kinds, "prices", "bars", "realized", "series"])
+
+
+def _prospect(study: Study, data: Dataset, settings: Settings, progress: Progress) -> Prospect:
+    assert study.outlook
+    required = (need for need in study.needs if need.required)
+    if missing := [need.label for need in required if all(data.rows(kind).empty for kind in need.kinds)]:
+        raise NewsVolError(f"The {study.title} study needs: {', '.join(missing)}.")
+    return study.outlook(data, settings, progress)
+
+
+def _account(prospect: Prospect) -> dict[str, object]:
+    backtests = prospect.backtests
+    verdicts = [f"{name}: " * (len(backtests) > 1) + result.verdict for name, result in backtests.items()]
+    return {
+        "origin": prospect.origin,
+        "record": " ".join(verdicts),
+        "news_helped": all(result.news_helped for result in backtests.values()),
+        "notes": "\n".join(prospect.notes),
+    }
+
+
+def _record(prospects: dict[str, Prospect], titles: dict[str, str]) -> Table:
+    lines = [
+        {"study": study}
+        | asdict(figure)
+        | {"label": f"{name}: " * (len(prospect.backtests) > 1) + figure.label}
+        for study, prospect in prospects.items()
+        for name, result in prospect.backtests.items()
+        for figure in result.figures
+    ]
+    columns = {"label": Column("Measure"), "beside": Column("Beside it")}
+    return Table("Out-of-sample record", pd.DataFrame(lines), columns, words=titles)
+
+
+def _verdict(parts: pd.DataFrame, titles: dict[str, str]) -> str:
+    helped, named = parts["news_helped"], parts["study"].map(titles)
+    clauses = {
+        "news has helped in {}": named[helped.fillna(False)],
+        "news has not been shown to help in {}": named[~helped.fillna(True)],
+        "there is too little data for {}": named[helped.isna()],
+    }
+    said = [clause.format(_listed(list(own))) for clause, own in clauses.items() if len(own)]
+    return f"Out of sample, {'; '.join(said)}."
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
