@@ -1,7 +1,8 @@
-"""Set NewsVol up in `.venv` beside this file, then open it or test it. It needs only Python.
+"""Set NewsVol up in `.venv` beside this file, then open, test or build it. It needs only Python.
 
 python launch.py              open the window
 python launch.py test [...]   run the tests; further arguments go to pytest
+python launch.py build [...]  make this system's installers, in dist/
 python launch.py ...          any other arguments go to the `newsvol` command
 """
 
@@ -49,6 +50,8 @@ if __name__ == "__main__":
         set_up()
         if sys.argv[1:2] == ["test"]:
             sys.exit(test(sys.argv[2:]))
+        if sys.argv[1:2] == ["build"]:
+            sys.exit(subprocess.call([str(PYTHON), str(ROOT / "packaging" / "build.py"), *sys.argv[2:]]))
         sys.exit(subprocess.call([str(PYTHON), "-m", "newsvol_desktop", *sys.argv[1:]]))
     except KeyboardInterrupt:
         sys.exit(130)
