@@ -1,7 +1,7 @@
 """The menu bar and its shortcuts."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -13,6 +13,7 @@ from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.parts import without_mnemonic
 
 if TYPE_CHECKING:
+    from newsvol_desktop.manual import ManualWindow
     from newsvol_desktop.window import Window
 
 _GESTURES = """\
@@ -20,6 +21,7 @@ Ctrl+R\tRun the study in view
 Ctrl+.\tCancel the running job
 Ctrl+1 to 9\tGo to a pane
 Ctrl+C\tCopy a table's selected rows
+F1\tHelp on this pane
 
 On a plot
 Click\tPick a day and read its stories
@@ -37,14 +39,17 @@ class Menus(QObject):
         self._fill_file(bar.addMenu("&File"))
         self._fill_view(bar.addMenu("&View"))
         guide = bar.addMenu("&Help")
-        _add(
-            guide,
-            "&Keys and gestures",
-            lambda: QMessageBox.about(window, "Keys and gestures", _GESTURES),
-            "F1",
-        )
+        _add(guide, "&Help on this pane", lambda: self.manual.open_for(window.current), "F1")
+        _add(guide, "&Manual", lambda: self.manual.open_for("index"))
+        _add(guide, "&Keys and gestures", lambda: QMessageBox.about(window, "Keys and gestures", _GESTURES))
         _add(guide, "&About NewsVol", self._about)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    @cached_property
+    def manual(self) -> "ManualWindow":
+        from newsvol_desktop.manual import ManualWindow
+
+        return ManualWindow(self._window)
 
     def _fill_file(self, menu: QMenu) -> None:
         window, workspace = self._window, self._workspace
@@ -58,6 +63,7 @@ class Menus(QObject):
         _add(menu, "Re&load the project", workspace.refresh, "F5")
         _add(menu, "&Cancel the running job", window.jobs_bar.cancel_running, "Ctrl+.")
         menu.addSeparator()
+        _add(menu, "&Preferences…", self._edit_preferences, "Ctrl+,")
         _add(menu, "&Quit", lambda: window.may_close() and window.close(), "Ctrl+Q")
 
     def _fill_view(self, menu: QMenu) -> None:
@@ -94,6 +100,11 @@ class Menus(QObject):
 
     def _import(self) -> None:
         self._window.take_files(dialogs.choose_files(self._window, "Import files", several=True))
+
+    def _edit_preferences(self) -> None:
+        from newsvol_desktop.widgets.preferences import PreferencesDialog
+
+        PreferencesDialog(self._window, self._workspace).open()
 
     def _choose_theme(self, choice: str) -> None:
         self._workspace.preferences.setValue("theme", choice)

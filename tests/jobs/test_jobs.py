@@ -81,6 +81,30 @@ def test_a_worker_that_dies_gives_a_plain_error():
         assert list(Progress(pool=pool).map(abs, [-1])) == [1]
 
 
+def test_the_tasks_of_a_killed_worker_are_tried_again():
+    with WorkerPool(2) as pool:
+        outcomes = []
+        for outcome in Progress(pool=pool).map(abs, range(0, -30, -1)):
+            outcomes.append(outcome)
+            if outcome in (2, 20):
+                workers()[0].kill()
+    assert outcomes == list(range(30))
+
+
+def test_the_stages_within_an_item_are_not_reported():
+    heard = []
+    progress = Progress(heard.append)
+    for _ in progress.each("ab", "Sweeping", "runs"):
+        progress.begin("Fitting", 3, "fits")
+        progress.advance()
+    progress.begin("Saving")
+    assert [(status.stage, status.done) for status in heard] == [
+        ("Sweeping", 0),
+        ("Sweeping", 1),
+        ("Saving", 0),
+    ]
+
+
 def test_workers_do_not_outlive_a_killed_parent():
     script = (
         "import time; from newsvol.jobs.pool import WorkerPool;"

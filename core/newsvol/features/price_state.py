@@ -53,22 +53,19 @@ def price_terms(
     origin: Origin,
     market_return: np.ndarray,
     vix: np.ndarray,
-) -> list[Term]:
+) -> Iterator[Term]:
     """Every term. Means over stocks take those `active` in each row.
 
     `market_return` (percent, of the session before; NaN for the stocks' own mean) and `vix` are as known at
     each origin.
     """
     level = pd.DataFrame(variance_level(stocks))
-    terms = [
-        Term(group, name, values.to_numpy(), name.startswith("variance"))
-        for group, name, values in _stock_terms(stocks, level, active, origin)
-    ]
-    averaged = {
-        term.name: pd.DataFrame(term.values).where(active).mean(axis=1)
-        for term in terms
-        if term.name in _AVERAGED
-    }
+    averaged = {}
+    for group, name, table in _stock_terms(stocks, level, active, origin):
+        term = Term(group, name, table.to_numpy(), name.startswith("variance"))
+        if name in _AVERAGED:
+            averaged[name] = pd.DataFrame(term.values).where(active).mean(axis=1)
+        yield term
     if "gap" in averaged:
         averaged["gap, unsigned"] = averaged["gap"].abs()
     returns = pd.Series(market_return).fillna(_panel(stocks, "ret").shift().where(active).mean(axis=1))
@@ -77,7 +74,7 @@ def price_terms(
         *_market_terms(returns, pd.Series(vix)),
         *_calendar_terms(clock),
     ]
-    return terms + [Term(group, name, np.asarray(values, float)) for group, name, values in shared]
+    yield from (Term(group, name, np.asarray(values, float)) for group, name, values in shared)
 
 
 def _stock_terms(

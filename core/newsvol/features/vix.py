@@ -19,6 +19,11 @@ class VixHistory:
     log_vix: np.ndarray
     market: np.ndarray
 
+    def until(self, session: int, horizon: int) -> "VixHistory":
+        """As known at that session's close, with the calendar as far as the horizon."""
+        end = session + 1
+        return VixHistory(self.dates[: end + horizon], self.log_vix[:end], self.market[:end])
+
     def change(self, sessions: np.ndarray, horizon: int) -> np.ndarray:
         """ln VIX(t + h) - ln VIX(t)."""
         return np.append(self.log_vix, np.full(horizon, np.nan))[sessions + horizon] - self.log_vix[sessions]

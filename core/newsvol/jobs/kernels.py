@@ -5,6 +5,7 @@ the user's cache folder. Numba would compare a kernel with its own file alone, t
 files around it, so here the whole package counts.
 """
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -53,7 +54,9 @@ class _OfUser(_PackageStamp, caching.UserWideCacheLocator):
 
 
 class _Located(caching.CompileResultCacheImpl):
-    _locator_classes = (_Chosen, _BesideSource, _OfUser)  # type: ignore[assignment]
+    _locator_classes = (
+        (_Chosen, _OfUser) if getattr(sys, "frozen", False) else (_Chosen, _BesideSource, _OfUser)
+    )  # type: ignore[assignment]
 
 
 class _KernelCache(caching.FunctionCache):

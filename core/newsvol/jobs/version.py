@@ -1,16 +1,19 @@
 """Which code is running. Work is reused, or shared with a cluster, only between equal versions."""
 
 import hashlib
+import os
 import platform
 import re
-import sys
+from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import newsvol
 import newsvol_resources
 
 _PACKAGES = (Path(newsvol.__path__[0]), Path(newsvol_resources.__path__[0]))
+_NOT_CODE = {"__pycache__", "manual"}
 
 
 @cache
@@ -28,14 +31,16 @@ def library_versions() -> dict[str, str]:
 
 
 def source_digest(*folders: Path) -> str:
-    """Of the files in these folders, by default the engine and its resources; of the program, if it is frozen."""
-    if getattr(sys, "frozen", False):
-        program = Path(sys.executable).stat()
-        return f"{program.st_size}-{program.st_mtime_ns}"
-    files = (path for folder in folders or _PACKAGES for path in folder.rglob("*.*"))
-    stats = ((path, path.stat()) for path in files if "__pycache__" not in path.parts and path.is_file())
-    digests = sorted(_file_digest(path, stat.st_size, stat.st_mtime_ns) for path, stat in stats)
-    return hashlib.sha256(b"".join(digests)).hexdigest()
+    """Of the files in these folders, by default the engine and its resources."""
+    digests = []
+    for root, within, names in chain.from_iterable(map(os.walk, folders or _PACKAGES)):
+        within[:] = set(within) - _NOT_CODE
+        # An editor's own files come and go.
+        for path in (Path(root, name) for name in names if not name.startswith(".")):
+            with suppress(FileNotFoundError):
+                stat = path.stat()
+                digests.append(_file_digest(path, stat.st_size, stat.st_mtime_ns))
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
 
 
 def code_version() -> tuple[object, ...]:
@@ -50,4 +55,4 @@ def _first_digest() -> str:
 
 @cache
 def _file_digest(path: Path, *_stamp: int) -> bytes:
-    return hashlib.sha256(path.name.encode() + path.read_bytes()).digest()
+    return hashlib.sha256(path.name.encode() + path.read_bytes().replace(b"\r\n", b"\n")).digest()

@@ -1,12 +1,15 @@
 """Ordinary least squares with an intercept, and its errors under autocorrelation."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 # Directions of the standardised design that vary less than this, relative to the largest, are collinear.
 _RANK_TOLERANCE = 1e-10
+# A design with more values than the first is worked on in blocks of the second, and never copied whole.
+LARGEST_WHOLE, BLOCK_VALUES = 2**25, 2**16
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,36 @@ def standardise(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The columns with mean 0 and deviation 1, their means, and the factors applied; 0 for a constant column."""
     means = x.mean(axis=0, dtype=float)
     centred = x - means
-    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
-    scales = np.divide(1, deviations, out=np.zeros_like(means), where=deviations > 1e-9 * (1 + np.abs(means)))
+    scales = _scales(np.einsum("ij,ij->j", centred, centred) / len(x), means)
     centred *= scales
     return centred, means, scales
+
+
+def row_blocks(x: np.ndarray) -> list[slice]:
+    rows = len(x) if x.size <= LARGEST_WHOLE else max(1, BLOCK_VALUES // x.shape[1])
+    return [slice(first, first + rows) for first in range(0, len(x), rows)]
+
+
+class Standardised:
+    """`standardise` for a design of any size. Each pass over it gives (rows, their standard scores)."""
+
+    def __init__(self, x: np.ndarray) -> None:
+        self._x, self._blocks, self._whole = x, row_blocks(x), None
+        if len(self._blocks) == 1:
+            self._whole, self.means, self.scales = standardise(x)
+            return
+        self.means = x.mean(axis=0, dtype=float)
+        squares = sum(np.square(x[rows] - self.means).sum(axis=0) for rows in self._blocks)
+        self.scales = _scales(np.asarray(squares) / len(x), self.means)
+
+    def __iter__(self) -> Iterator[tuple[slice, np.ndarray]]:
+        for rows in self._blocks:
+            yield rows, (self._x[rows] - self.means) * self.scales if self._whole is None else self._whole
+
+
+def _scales(variances: np.ndarray, means: np.ndarray) -> np.ndarray:
+    deviations = np.sqrt(variances)
+    return np.divide(1, deviations, out=np.zeros_like(means), where=deviations > 1e-9 * (1 + np.abs(means)))
 
 
 def least_squares(x: np.ndarray, y: np.ndarray) -> LinearFit:

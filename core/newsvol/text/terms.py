@@ -65,6 +65,12 @@ class Terms:
         places = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
         return type(self)(self.ids[places], offsets, self.vocabulary, self.spellings)
 
+    def compact(self) -> Self:
+        """Over only the terms that these texts use, so that no other text has a part in their numbers."""
+        used = np.bincount(self.ids, minlength=len(self.vocabulary)) > 0
+        numbers = np.cumsum(used, dtype=self.ids.dtype) - 1
+        return type(self)(numbers[self.ids], self.offsets, self.vocabulary[used], self.spellings[used])
+
     def with_pairs(self) -> Self:
         """With a term "first second" for each two that follow one another in a text, placed between them."""
         size, lengths = len(self.vocabulary), np.diff(self.offsets)

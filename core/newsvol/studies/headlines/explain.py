@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,15 @@ from newsvol.errors import NewsVolError
 from newsvol.evaluation.classification import Calibration
 from newsvol.evaluation.explanations import Explanation, contributions, explain
 from newsvol.jobs.progress import Progress
-from newsvol.models.classifiers.documents import Documents
+from newsvol.models.classifiers.documents import Classifier, Documents
 from newsvol.models.classifiers.linear import Logit
 from newsvol.studies.headlines.forecasts import PRICE_MEASURES, Corpus, Lesson, folds
 from newsvol.studies.headlines.sample import KEYS
-from newsvol.studies.headlines.settings import NULL, HeadlinesSettings
+from newsvol.studies.headlines.settings import NULL, TWIN, WITH_NEWS, HeadlinesSettings
 
 # Networks compute in single precision, which differs a little from one processor to another.
 REFIT_TOLERANCE = 0.01
+_LOGITS = (TWIN, WITH_NEWS, "logit")
 INFLUENCES = [*KEYS, "target", "model", "term", "word", "influence"]
 
 
@@ -31,7 +33,10 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class _Task:
-    lesson: Lesson
+    """A logit comes fitted, and so is kept apart from LIME's settings. Other models cannot all be pickled."""
+
+    model: Lesson | Classifier
+    with_parts: bool
     calibration: Calibration
     documents: Documents
     forecasts: np.ndarray
@@ -53,7 +58,12 @@ def surest(forecasts: pd.DataFrame, target: str, model: str, most: int) -> pd.Da
 
 
 def read_forecasts(
-    chosen: pd.DataFrame, corpus: Corpus, fits: pd.DataFrame, settings: HeadlinesSettings, progress: Progress
+    chosen: pd.DataFrame,
+    corpus: Corpus,
+    fits: pd.DataFrame,
+    settings: HeadlinesSettings,
+    progress: Progress,
+    with_parts: bool = True,
 ) -> Iterator[tuple[pd.Series, Reading]]:
     """Explain some rows of a table of forecasts, each by the fit that made it."""
     groups = list(chosen.groupby(["target", "model", "date"]))
@@ -64,18 +74,26 @@ def read_forecasts(
         for fold in folds(corpus.rows, target, settings)
     }
     places = pd.MultiIndex.from_frame(corpus.rows[KEYS])
+
+    def lesson(target: str, model: str, date: pd.Timestamp) -> Lesson:
+        return Lesson.of(model, schedule[target, date], corpus, settings)
+
+    linear = [key for key, _ in groups if key[1] in _LOGITS]
+    progress.begin("Fitting the models to explain", len(linear), "fits")
+    logits = dict(zip(linear, progress.map_cached(Lesson.fit, starmap(lesson, linear)), strict=True))
     tasks = (
         _Task(
-            Lesson.of(model, schedule[target, date], corpus, settings),
+            logits.get((target, model, date)) or lesson(target, model, date),
+            with_parts,
             Calibration(*calibrations.loc[(target, model, date), ["intercept", "slope"]]),
             corpus.documents.take(places.get_indexer(pd.MultiIndex.from_frame(rows[KEYS]))),
             rows["forecast"].to_numpy(),
-            settings,
+            settings.only("lime_samples", "lime_words", "seed"),
         )
         for (target, model, date), rows in groups
     )
     progress.begin("Explaining with LIME", len(groups), "fits")
-    for (_, rows), readings in zip(groups, progress.map(_read, tasks), strict=True):
+    for (_, rows), readings in zip(groups, progress.map_cached(_read, tasks), strict=True):
         yield from zip((row for _, row in rows.iterrows()), readings, strict=True)
 
 
@@ -95,7 +113,7 @@ def word_frames(
                 terms.readable[term],
                 influence,
             )
-            for row, reading in read_forecasts(chosen, corpus, fits, settings, progress)
+            for row, reading in read_forecasts(chosen, corpus, fits, settings, progress, with_parts=False)
             for term, influence in zip(reading.lime.ids, reading.lime.influences, strict=True)
         ],
         columns=INFLUENCES,
@@ -108,7 +126,7 @@ def word_frames(
 
 
 def _read(task: _Task) -> list[Reading]:
-    model, settings = task.lesson.fit(), task.settings
+    model, settings = task.model.fit() if isinstance(task.model, Lesson) else task.model, task.settings
     if np.abs(task.calibration(model.scores(task.documents)) - task.forecasts).max() > REFIT_TOLERANCE:
         raise NewsVolError(
             "This computer or version does not repeat the run's fit, so an explanation would be of another "
@@ -120,7 +138,9 @@ def _read(task: _Task) -> list[Reading]:
             explain(
                 model, task.calibration, document, settings.lime_samples, settings.lime_words, settings.seed
             ),
-            _parts(model, task.calibration, document) if isinstance(model, Logit) else None,
+            _parts(model, task.calibration, document)
+            if task.with_parts and isinstance(model, Logit)
+            else None,
         )
         for document in documents
     ]

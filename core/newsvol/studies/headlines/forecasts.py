@@ -52,8 +52,8 @@ class Corpus:
         """From the tables `documents`, `headlines` and `companies`, which a run keeps."""
         rows = frames["documents"]
         which, distinct = pd.factorize(frames["headlines"]["headline"].fillna(""))
-        terms = split_terms(
-            pd.Series(distinct), companies=frames["companies"], stem=settings.stem, progress=progress
+        terms = progress.cached(
+            split_terms, pd.Series(distinct), companies=frames["companies"], stem=settings.stem
         ).take(which)
         terms = replace(terms, offsets=terms.offsets[np.append(0, rows["stories"].cumsum())])
         return cls(rows, terms, Documents.of(terms, _price_measures(rows), rows["date"].to_numpy()))
@@ -118,22 +118,14 @@ def forecast(
     corpus: Corpus, schedule: list[Fold], model: str, settings: HeadlinesSettings, progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A model's probabilities in the reported folds, and the calibration of each of those fits."""
-    tasks = (
-        (Lesson.of(model, fold, corpus, settings), corpus.documents.take(fold.test)) for fold in schedule
-    )
-    # For each target and document: the out-of-sample score, and the log odds of its fit's base rate.
-    earlier = {target: np.full((2, len(corpus.rows)), np.nan) for target in settings.targets}
+    tasks = (_task(model, fold, corpus, settings) for fold in schedule)
+    scored = list(progress.map_cached(_score, tasks))
+    progress.begin("Calibrating")
+    [calibrations] = progress.map_cached(_calibrate, [(schedule, scored, len(corpus.rows), model == NULL)])
     forecasts, fits = [], []
-    for fold, (scores, centre) in zip(schedule, progress.map(_score, tasks), strict=True):
-        base, (past_scores, past_bases) = logit(fold.labels.mean()), earlier[fold.target]
-        past_scores[fold.test], past_bases[fold.test] = scores - centre, base
-        if not fold.reported:
+    for fold, (scores, _), calibration in zip(schedule, scored, calibrations, strict=True):
+        if calibration is None:
             continue
-        calibration = Calibration(base, 0.0)
-        if model != NULL:
-            scored = np.isfinite(past_scores[fold.train])
-            scaling = platt(fold.labels[scored], *earlier[fold.target][:, fold.train[scored]])
-            calibration = Calibration(base + scaling.intercept - scaling.slope * centre, scaling.slope)
         rows = corpus.rows.iloc[fold.test]
         keys = {"target": fold.target, "model": model}
         made = {
@@ -146,11 +138,38 @@ def forecast(
     return pd.concat(forecasts), pd.DataFrame(fits)
 
 
+def _task(model: str, fold: Fold, corpus: Corpus, settings: HeadlinesSettings) -> tuple[Lesson, Documents]:
+    """The terms are numbered afresh, so that the task is the same after later stories have brought new ones."""
+    read, cut = corpus.documents.take(np.append(fold.train, fold.test)), len(fold.train)
+    read = Documents.of(read.terms.compact(), read.prices, read.periods)
+    return Lesson(model, read.take(slice(cut)), fold.labels, settings.seed), read.take(slice(cut, None))
+
+
 def _score(task: tuple[Lesson, Documents]) -> tuple[np.ndarray, float]:
     """The test documents' scores, and the training documents' mean score."""
     lesson, test = task
     model = lesson.fit()
     return model.scores(test), float(model.scores(lesson.documents).mean())
+
+
+def _calibrate(
+    task: tuple[list[Fold], list[tuple[np.ndarray, float]], int, bool],
+) -> list[Calibration | None]:
+    """Each reported fold's calibration, from the scores that earlier folds gave its training documents."""
+    schedule, scored, documents, is_null = task
+    # For each target and document: the out-of-sample score, and the log odds of its fit's base rate.
+    earlier = {fold.target: np.full((2, documents), np.nan) for fold in schedule}
+    calibrations = []
+    for fold, (scores, centre) in zip(schedule, scored, strict=True):
+        base, (past_scores, past_bases) = logit(fold.labels.mean()), earlier[fold.target]
+        past_scores[fold.test], past_bases[fold.test] = scores - centre, base
+        calibration = Calibration(base, 0.0)
+        if fold.reported and not is_null:
+            known = np.isfinite(past_scores[fold.train])
+            scaling = platt(fold.labels[known], *earlier[fold.target][:, fold.train[known]])
+            calibration = Calibration(base + scaling.intercept - scaling.slope * centre, scaling.slope)
+        calibrations.append(calibration if fold.reported else None)
+    return calibrations
 
 
 def _price_measures(rows: pd.DataFrame) -> np.ndarray:

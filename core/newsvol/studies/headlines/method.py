@@ -128,6 +128,6 @@ def _score(
         for model in settings.all_models
     ]
     progress.begin("Scoring the forecasts", len(tasks), "models and targets")
-    parts = list(progress.map(scores.score_frames, tasks))
+    parts = list(progress.map_cached(scores.score_frames, tasks))
     frames = {name: pd.concat([part[name] for part in parts]) for name in parts[0]}
     return frames | ({"tests": scores.news_tests(rows)} if WITH_NEWS in rows else {})

@@ -76,7 +76,7 @@ def schedule(mentions: pd.DataFrame, settings: PolaritySettings) -> list[Split]:
 def refits(
     mentions: pd.DataFrame, splits: list[Split], texts: Texts, settings: PolaritySettings
 ) -> Iterator[Refit]:
-    counts = texts.terms.counts()
+    counts, settings = texts.terms.counts(), settings.only("models", "favour_subject", "svr_window", "seed")
     for split in splits:
         known = mentions.iloc[: split.test.stop]
         stories = slice(known["story"].max() + 1)

@@ -47,8 +47,16 @@ def lexicon_frames(
             dict.fromkeys(("term", "word", "spellings"), "str")
         ),
         "history": pd.concat(histories, ignore_index=True),
+        "in_use": _in_use(fits[-1], texts),
         "names": pd.DataFrame({"word": texts.terms.readable[whole.names]}, dtype="str"),
     }
+
+
+def _in_use(latest: Fitted, texts: Texts) -> pd.DataFrame:
+    """The terms of the first scorer in the latest refit, which scored the newest stories."""
+    lexicon = next(iter(latest.lexicons.values()))
+    named = {"term": texts.terms.vocabulary[lexicon.terms], "word": texts.terms.readable[lexicon.terms]}
+    return pd.DataFrame(named, dtype="str").assign(weight=lexicon.scorer.weights, scale=lexicon.scorer.scales)
 
 
 def common(lexicon: pd.DataFrame) -> pd.DataFrame:

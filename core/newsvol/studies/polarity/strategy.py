@@ -81,6 +81,13 @@ def alpha_line(daily: pd.DataFrame, factors: pd.DataFrame) -> dict[str, float]:
     return estimates | {"adjusted_r2": adjusted} | line
 
 
+def sides(score: np.ndarray, entry: np.ndarray, settings: PolaritySettings) -> np.ndarray:
+    """1 to buy, -1 to sell short and 0 to pass, for signals in the order of their `entry` sessions."""
+    if settings.rule == "quantile":
+        return long_short.sides_by_quantile(score, entry, settings.tail / 100)
+    return long_short.sides_by_threshold(score, settings.threshold)
+
+
 def _trade(
     model: str,
     signals: pd.DataFrame,
@@ -90,11 +97,7 @@ def _trade(
     settings: PolaritySettings,
 ) -> dict[str, pd.DataFrame]:
     score, entry, stock = (signals[name].to_numpy() for name in (model, "entry", "stock"))
-    if settings.rule == "quantile":
-        sides = long_short.sides_by_quantile(score, entry, settings.tail / 100)
-    else:
-        sides = long_short.sides_by_threshold(score, settings.threshold)
-    trades = long_short.open_trades(stock, entry, sides, panel, settings.hold)
+    trades = long_short.open_trades(stock, entry, sides(score, entry, settings), panel, settings.hold)
     book = long_short.keep_book(trades, panel, settings.cost / 1e4, settings.borrowing / 100)
 
     daily, dates = book.daily, factors["date"].to_numpy()

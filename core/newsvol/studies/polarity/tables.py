@@ -55,6 +55,7 @@ _TITLES = {
     "pending": ("Scores whose label is not yet known", ""),
     "words": ("Words by weight", "Learned from all the stories: for reading, never for a backtest."),
     "lexicon": ("Every scorer's terms", ""),
+    "in_use": ("The terms that score the newest stories", ""),
     "history": ("Weights at each refit", ""),
     "names": ("Words masked because they go with one ticker", ""),
     "fits": ("Refits", "The last learns from all the stories, and gives the word lists."),

@@ -47,10 +47,10 @@ def read_texts(
 ) -> Texts:
     news, mentions = sample.news, sample.mentions
     text = news["headline"]
-    headlines = words = split_terms(text, companies=companies, progress=progress)
+    headlines = words = progress.cached(split_terms, text, companies=companies)
     if settings.bodies and news["body"].notna().any():
         text = text.fillna("") + ".\n" + news["body"].fillna("")
-        words = split_terms(text, companies=companies, progress=progress)
+        words = progress.cached(split_terms, text, companies=companies)
     terms = words.with_pairs() if "combined" in settings.models else words
     vocabulary = pd.Index(terms.vocabulary, dtype=object)
     parts = _parts(words, terms)
@@ -64,9 +64,11 @@ def read_texts(
     # A learned list already fits its own span, and would be believed too much.
     if word_list.name != builtin_word_list().name and not word_list.learned_to:
         priors.append(listed)
-    tone = net_counts(text, word_list, progress) * word_list.may_read(news)
+    tone = progress.cached(net_counts, text, word_list) * word_list.may_read(news)
     tickers = sample.returns.tickers[mentions["stock"]]
-    places = places_of_listed(news["headline"], mentions["story"].to_numpy(), tickers, companies, progress)
+    places = progress.cached(
+        places_of_listed, news["headline"], mentions["story"].to_numpy(), tickers, companies
+    )
     met = set(vocabulary[barred])
     never_met = [word for word in settings.exclude if met.isdisjoint(excluded_terms([word]))]
     return Texts(

@@ -64,7 +64,7 @@ def read_stories(
     if settings.bodies:
         texts = texts.fillna("") + "\n" + stories["body"].fillna("")
     companies = data.rows("companies") if settings.mask_names else None
-    return Reading(clock, stories, split_terms(texts, companies=companies, progress=progress), funnel)
+    return Reading(clock, stories, progress.cached(split_terms, texts, companies=companies), funnel)
 
 
 def prepare(terms: Terms, settings: TopicSettings, which: str = "") -> tuple[Vocabulary, Corpus]:

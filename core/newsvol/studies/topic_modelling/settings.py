@@ -1,7 +1,7 @@
 """How stories are prepared and topics fitted: the settings that the Topics pane hands to the VIX pane."""
 
 import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
@@ -111,6 +111,10 @@ class TopicSettings(Settings):
         from newsvol.models.topics.engines import Design
 
         return Design(self.engine, self.topics, self.alpha, self.beta, self.sweeps, self.seed)
+
+    def for_fitting(self) -> Self:
+        """Only the limits and the design."""
+        return self.only(*vars(self.limits()), *vars(self.design()))
 
     def handed_over(self) -> dict[str, object]:
         """What another study needs to fit the same kind of topics to its own past. Dates mean other things

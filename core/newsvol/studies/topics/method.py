@@ -27,13 +27,12 @@ EXAMPLES = 20
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    """Topics from the largest to the smallest. `daily` has a row for each session that has a story."""
+    """Topics from the largest to the smallest. `shares` has a row for each story."""
 
     weights: np.ndarray
     sizes: np.ndarray
     coherence: np.ndarray
-    daily: np.ndarray
-    leading: pd.DataFrame
+    shares: np.ndarray
 
 
 def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
@@ -51,16 +50,17 @@ def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
     sessions, row = np.unique(reading.sessions, return_inverse=True)
     design = settings.design()
     progress.begin("Fitting the topics, and again with another seed", 2, "fits")
-    fit, again = progress.map(
-        _fit, [(corpus, each, row) for each in (design, replace(design, seed=design.seed + 1))]
+    fit, again = progress.map_cached(
+        _fit, [(corpus, each) for each in (design, replace(design, seed=design.seed + 1))]
     )
 
     progress.begin("Describing the topics")
     words = _relevant_words(fit, corpus, vocabulary.describe(reading.terms))
     dates, topics = reading.clock.dates[sessions], np.arange(1, settings.topics + 1)
-    stories = story_rows(reading.stories, reading.clock.dates, fit.leading)
+    stories = story_rows(reading.stories, reading.clock.dates, leading_topics(fit.shares))
     overview = _overview(fit, again, words)
-    daily = pd.DataFrame(fit.daily, pd.Index(dates, name="date"), topics)
+    by_session = mean_shares(fit.shares, row, len(sessions))
+    daily = pd.DataFrame(by_session, pd.Index(dates, name="date"), topics)
     frames = {
         "overview": overview,
         "topics": _ranked(words),
@@ -72,7 +72,7 @@ def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
         "examples": _examples(stories, corpus),
         "stories": stories,
     } | frames
-    overview["with_vix"] = _correlations(fit.daily, frames["sessions"]["vix"].to_numpy())
+    overview["with_vix"] = _correlations(by_session, frames["sessions"]["vix"].to_numpy())
 
     used = int(np.count_nonzero(corpus.lengths))
     reading.funnel.keep("Used", used, "no word in the vocabulary")
@@ -86,16 +86,15 @@ def run(data: Dataset, settings: TopicsSettings, progress: Progress) -> Result:
     )
 
 
-def _fit(task: tuple[Corpus, Design, np.ndarray]) -> _Fit:
-    corpus, design, row = task
+def _fit(task: tuple[Corpus, Design]) -> _Fit:
+    corpus, design = task
     model = fit_topics(corpus, design)
     shares = model.shares(corpus)
     sizes = shares.sum(axis=0, dtype=float)
     order = np.argsort(-sizes, kind="stable")
     weights, shares = model.word_weights[order], shares[:, order]
     coherence = quality.coherence(corpus, quality.top_words(weights))
-    daily = mean_shares(shares, row, row[-1] + 1)
-    return _Fit(weights, sizes[order] / sizes.sum(), coherence, daily, leading_topics(shares))
+    return _Fit(weights, sizes[order] / sizes.sum(), coherence, shares)
 
 
 def _relevant_words(fit: _Fit, corpus: Corpus, described: pd.DataFrame) -> pd.DataFrame:

@@ -90,7 +90,7 @@ def sweep(
     ]
     progress.begin("Sweeping", len(designs), "points")
     found = []
-    for point in progress.map(_measure, ((span, design, settings.try_seeds) for design in designs)):
+    for point in progress.map_cached(_measure, ((span, design, settings.try_seeds) for design in designs)):
         found.append(point)
         points = pd.DataFrame(found).dropna(axis=1, how="all")
         ranks = [points[name].rank(ascending=not more) for name, more in MEASURES.items() if name in points]
@@ -112,7 +112,7 @@ def _development_span(
     most = settings.model_copy(update={"topics": max(map(int, settings.try_topics))})
     vocabulary, fitted = prepare(reading.terms.take(slice(cut)), most, " in the first third of the period")
     held_out, whole = (vocabulary.encode(reading.terms.take(part)) for part in (slice(cut, end), slice(end)))
-    sentiment = score_stories(reading.stories.iloc[:end], builtin_word_list(), progress)["sentiment"]
+    sentiment = progress.cached(score_stories, reading.stories.iloc[:end], builtin_word_list())["sentiment"]
     dates, change = reading.clock.dates[sessions[:rows]], np.full(rows, np.nan)
     if vix is not None:
         origins = np.searchsorted(vix.dates, dates).clip(max=len(vix.dates) - 1)

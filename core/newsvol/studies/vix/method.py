@@ -15,7 +15,7 @@ from newsvol.studies.topic_modelling.reading import VIX, Reading, read_stories, 
 from newsvol.studies.topic_modelling.stories import story_rows
 from newsvol.studies.topic_modelling.words import labels
 from newsvol.studies.vix import lineage, scores, trading
-from newsvol.studies.vix.refit import Refit, Window, outcome, refit
+from newsvol.studies.vix.refit import Refit, Window, outcome, refit_all
 from newsvol.studies.vix.settings import VixSettings, parts_of
 from newsvol.studies.vix.tables import as_tables
 from newsvol.studies.vix.verdict import judge
@@ -35,18 +35,16 @@ def run(data: Dataset, settings: VixSettings, progress: Progress) -> Result:
     reading.funnel.keep("On a session with VIX", len(priced), "their session has no close of VIX")
     origins, row = np.unique(reading.sessions[priced], return_inverse=True)
     splits = _schedule(origins, vix, settings)
-    sentiment = score_stories(reading.stories, word_list, progress)["sentiment"].to_numpy()
+    sentiment = progress.cached(score_stories, reading.stories, word_list)["sentiment"].to_numpy()
 
     def window(split: Split) -> Window:
         first, end = split.train.start, split.test.stop
         own = slice(*np.searchsorted(row, [first, end]))
         terms, signs = reading.terms.take(priced[own]), sentiment[priced[own]]
-        return Window(
-            origins[first:end], split.test.start - first, terms, signs, row[own] - first, vix, settings
-        )
+        day = vix.dates[origins[split.test.start]].astype("datetime64[D]")
+        return Window(origins[first:end], split.test.start - first, day, terms, signs, row[own] - first)
 
-    progress.begin("Walking forward", len(splits), "refits")
-    refits = list(progress.map(refit, map(window, splits)))
+    refits = refit_all(map(window, splits), len(splits), vix, settings, progress)
 
     progress.begin("Testing the forecasts")
     frames = _forecast_frames(refits, vix)

@@ -1,6 +1,7 @@
 """From the models' output to the run's frames: common rows, outcomes, dates and what the drivers read."""
 
 from dataclasses import asdict
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,22 +11,27 @@ from newsvol.features.har import mean_ahead
 from newsvol.features.measures import CATALOGUE
 from newsvol.funnel import Funnel
 from newsvol.studies.result import FORECAST_KEYS
-from newsvol.studies.volatility.forecasts import Output
+from newsvol.studies.volatility.forecasts import Output, joined
 from newsvol.studies.volatility.inputs import SampleNews
 from newsvol.studies.volatility.sample import Sample
 from newsvol.studies.volatility.scores import target_of
 from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
 
 _CATEGORIES = ("ticker", "target", "model", "measure")
+Item = TypeVar("Item")
 
 
 def sample_frames(
     sample: Sample, news: SampleNews, output: Output, models: list[str], settings: VolatilitySettings
 ) -> dict[str, pd.DataFrame]:
-    """One sample's rows of the run's frames. `forecasts` still holds the bands and the rows with no outcome."""
-    forecasts = _common_forecasts(sample, pd.concat(output.forecasts), models, settings)
-    drivers = _joined(output.drivers, sample, ["measure", "value", "effect"])
-    weights = _joined(output.weights, sample, ["measure", "weight"])
+    """One sample's rows of the run's frames. `forecasts` still holds the bands and the rows with no outcome.
+
+    It empties `output` as it goes, so that no table is held twice.
+    """
+    made = joined([each.banded(settings.interval) for each in _taken(output.forecasts)])
+    forecasts = _common_forecasts(sample, made, models, settings)
+    drivers = _keyed(_taken(output.drivers), sample, ["measure", "value", "effect"])
+    weights = _keyed(_taken(output.weights), sample, ["measure", "weight"])
     return {
         "forecasts": forecasts,
         "drivers": drivers,
@@ -47,10 +53,15 @@ def sample_frames(
 
 
 def run_frames(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
-    """All the samples' frames together, with the forecasts parted into scored and pending."""
-    frames = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
-    for name in ("forecasts", "drivers", "weights"):
-        frame = frames[name].astype({column: "category" for column in _CATEGORIES if column in frames[name]})
+    """All the samples' frames together, with the forecasts parted into scored and pending. It empties the parts."""
+    frames = {}
+    for name in list(parts[0]):
+        if name not in ("forecasts", "drivers", "weights"):
+            frames[name] = pd.concat([part[name] for part in parts], ignore_index=True)
+            continue
+        frame = joined([part.pop(name) for part in parts])
+        for column in frame.select_dtypes("category"):
+            frame[column] = frame[column].cat.remove_unused_categories()
         frames[name] = frame.sort_values(["target", "ticker", "date"], kind="stable", ignore_index=True)
     frames["drivers"] = frames["drivers"].astype({"value": np.float32, "effect": np.float32})
     made = frames["forecasts"]
@@ -87,7 +98,9 @@ def _common_forecasts(
     sample: Sample, made: pd.DataFrame, models: list[str], settings: VolatilitySettings
 ) -> pd.DataFrame:
     """The rows that every model forecast, with their outcomes."""
-    stock = pd.Index([stock.ticker for stock in sample.stocks]).get_indexer(made["ticker"])
+    stock = pd.Index([stock.ticker for stock in sample.stocks]).get_indexer(made["ticker"].cat.categories)[
+        made["ticker"].cat.codes
+    ]
     session, horizon = made["session"].to_numpy(), pd.Index(settings.horizons).get_indexer(made["horizon"])
     variance = [stock.daily.variance for stock in sample.stocks]
     labels = np.array([[mean_ahead(own, length) for own in variance] for length in settings.horizons])
@@ -101,23 +114,31 @@ def _common_forecasts(
     rows = made.assign(actual=np.where(beyond, np.nan, labels.ravel()[cell]), pending=pending)
     if settings.end:
         common &= ~beyond
-    rows = rows[common]
-    order = np.argsort(pd.Index(list(MODELS)).get_indexer(rows["model"]), kind="stable")
-    return _dated(rows.iloc[order], sample)
+    kept, models_of = np.flatnonzero(common), made["model"].cat
+    ranks = pd.Index(list(MODELS)).get_indexer(models_of.categories).astype(np.int8)[models_of.codes]
+    return _dated(rows.iloc[kept[np.argsort(ranks[kept], kind="stable")]], sample)
 
 
-def _joined(frames: list[pd.DataFrame], sample: Sample, columns: list[str]) -> pd.DataFrame:
+def _taken(items: list[Item]) -> list[Item]:
+    taken, items[:] = items[:], []
+    return taken
+
+
+def _keyed(frames: list[pd.DataFrame], sample: Sample, columns: list[str]) -> pd.DataFrame:
     if frames:
-        return _dated(pd.concat(frames), sample)[[*FORECAST_KEYS, *columns]]
-    types = {"date": "datetime64[s]"} | dict.fromkeys(_CATEGORIES, "str")
+        return _dated(joined(frames), sample)[[*FORECAST_KEYS, *columns]]
+    types = {"date": "datetime64[s]"} | dict.fromkeys(_CATEGORIES, pd.CategoricalDtype(pd.Index([], "str")))
     return pd.DataFrame(
         {column: pd.Series(dtype=types.get(column, float)) for column in [*FORECAST_KEYS, *columns]}
     )
 
 
 def _dated(rows: pd.DataFrame, sample: Sample) -> pd.DataFrame:
-    target = rows["horizon"].astype("category").map(target_of).astype("str")
-    return rows.assign(date=sample.clock.dates[rows["session"]], target=target)
+    target = rows["horizon"].astype("category").cat.rename_categories(target_of)
+    target = target.cat.set_categories(target.cat.categories.astype("str"), rename=True)
+    return rows.assign(date=sample.clock.dates[rows["session"]], target=target).drop(
+        columns=["session", "horizon"]
+    )
 
 
 def _news_days(sample: Sample, settings: VolatilitySettings) -> pd.DataFrame:

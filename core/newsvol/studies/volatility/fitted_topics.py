@@ -30,11 +30,11 @@ def fit_story_topics(
     data: Dataset, sample: Sample, settings: VolatilitySettings, progress: Progress
 ) -> StoryTopics:
     headlines = data.rows("news").loc[sample.stories.index, "headline"]
-    terms = split_terms(headlines, companies=data.rows("companies"), progress=progress)
+    terms = progress.cached(split_terms, headlines, companies=data.rows("companies"))
     early = sample.stories["session"].to_numpy() < sample.first
     progress.begin("Fitting topics", 1, "fits")
     try:
-        [fitted] = progress.map(
+        [fitted] = progress.map_cached(
             _fit,
             [
                 (

@@ -1,5 +1,7 @@
 """The volatility study, step by step."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -8,12 +10,12 @@ from newsvol.jobs.progress import Progress
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import Result, Table
 from newsvol.studies.volatility import assembly, in_sample, scores
-from newsvol.studies.volatility.forecasts import Output
-from newsvol.studies.volatility.inputs import SampleNews
+from newsvol.studies.volatility.forecasts import SCHEDULE, Output, coverages_for
+from newsvol.studies.volatility.inputs import SampleNews, StockNews
 from newsvol.studies.volatility.own_models import OWN_MODELS, StockTask, forecast_stock
 from newsvol.studies.volatility.panel import build_panel
 from newsvol.studies.volatility.pooled_models import POOLED_MODELS, forecast_pool, plan
-from newsvol.studies.volatility.sample import Sample, select
+from newsvol.studies.volatility.sample import Sample, Stock, select
 from newsvol.studies.volatility.settings import HORIZONS, MODELS, VolatilitySettings
 from newsvol.studies.volatility.tables import LOSS_NAMES, as_tables
 from newsvol.studies.volatility.verdict import judge
@@ -102,22 +104,38 @@ def _fit_stocks(
     sample: Sample, news: SampleNews, models: list[str], settings: VolatilitySettings, progress: Progress
 ) -> tuple[Output, list[in_sample.StockFit]]:
     """Each stock's own forecasts and its in-sample fits, made together because they read the same measures."""
-    own, period = [model for model in models if model in OWN_MODELS], in_sample.period_of(sample, settings)
+    period = in_sample.period_of(sample, settings)
+    coverages, fitting = (
+        coverages_for(settings.interval),
+        settings.only(*SCHEDULE, "penalise_har", "lasso_rule"),
+    )
+
+    def tasks_of(stock: Stock, its_news: StockNews) -> Iterator[StockTask]:
+        """One for each model, so that a model is not fitted again when another is added."""
+        for model in OWN_MODELS:
+            if model == "lhar_news" and model in settings.models:
+                yield StockTask(
+                    stock, sample.clock, period, its_news, [model] * (model in models), coverages, fitting
+                )
+            elif model in models:
+                yield StockTask(stock, sample.clock, range(0), None, [model], coverages, fitting)
+
     tasks = [
-        StockTask(stock, sample.clock, period, its_news, own, settings)
+        task
         for stock, its_news in zip(sample.stocks, news.by_stock, strict=True)
         if stock.first <= sample.last
+        for task in tasks_of(stock, its_news)
     ]
     output, fits = Output(), []
-    progress.begin("Fitting each stock", len(tasks), "stocks")
-    for its_output, its_fits in progress.map(_fit_stock, tasks):
+    progress.begin("Fitting each stock", len(tasks), "fits")
+    for its_output, its_fits in progress.map_cached(_fit_stock, tasks):
         output.extend(its_output)
         fits += its_fits
     return output, fits
 
 
 def _fit_stock(task: StockTask) -> tuple[Output, list[in_sample.StockFit]]:
-    measures = task.news.measures() if "lhar_news" in task.settings.models else None
+    measures = task.news.measures() if task.news else None
     return forecast_stock(task, measures), in_sample.fit_stock(task, measures) if measures else []
 
 
@@ -135,7 +153,9 @@ def _forecast_pooled(
         output.catalogues.append(catalogue)
         tasks = list(plan(panel, sample, pooled, settings))
         progress.begin("Fitting the stocks together", len(tasks), "steps")
-        for part in progress.map(forecast_pool, tasks):
+        for part in progress.map_cached(
+            forecast_pool, tasks, max((task.bytes_needed for task in tasks), default=0)
+        ):
             output.extend(part)
     return output
 
@@ -144,7 +164,7 @@ def _score(
     records: list[scores.Record], settings: VolatilitySettings, progress: Progress
 ) -> dict[str, pd.DataFrame]:
     progress.begin("Testing the forecasts", len(records), "horizons")
-    parts = list(progress.map(_score_target, [(record, settings.seed) for record in records]))
+    parts = list(progress.map_cached(_score_target, [(record, settings.seed) for record in records]))
     return {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
 
 

@@ -14,7 +14,9 @@ from newsvol.models.garch import garch_variances
 from newsvol.models.least_squares import LinearFit, least_squares
 from newsvol.studies.volatility.forecasts import (
     FEWEST_LABELS,
+    Forecasts,
     Output,
+    Unbanded,
     from_logs,
     leading_drivers,
     schedule,
@@ -24,7 +26,7 @@ from newsvol.studies.volatility.forecasts import (
 )
 from newsvol.studies.volatility.inputs import StockNews
 from newsvol.studies.volatility.sample import Stock
-from newsvol.studies.volatility.settings import VolatilitySettings
+from newsvol.studies.volatility.settings import MODELS, VolatilitySettings
 
 TERMS: dict[str, Callable[[DailyVariance], har.Terms]] = {
     "har": har.har_terms,
@@ -35,18 +37,19 @@ TERMS: dict[str, Callable[[DailyVariance], har.Terms]] = {
     "lhar_news": har.lhar_terms,
 }
 IN_LEVELS = ("har", "harq", "shar")
-OWN_MODELS = (*TERMS, "garch")
+OWN_MODELS = tuple(model for model in MODELS if model in (*TERMS, "garch"))
 
 
 @dataclass(frozen=True, eq=False)
 class StockTask:
-    """`period` holds the sessions that the in-sample tables describe."""
+    """`period` holds the sessions that the in-sample tables describe. A task with no `news` makes none."""
 
     stock: Stock
     clock: SessionClock
     period: range
-    news: StockNews
+    news: StockNews | None
     models: list[str]
+    coverages: tuple[float, ...]
     settings: VolatilitySettings
 
 
@@ -108,12 +111,11 @@ def forecast_stock(task: StockTask, measures: Measures | None) -> Output:
         for model in task.models if folds else ():
             keys = {"ticker": stock.ticker, "horizon": horizon, "model": model}
             if model == "garch":
-                bands = [_garch(stock.daily.ret, label, fold, horizon, settings.interval) for fold in folds]
+                bands = [_garch(stock.daily.ret, label, fold, horizon, task.coverages) for fold in folds]
             else:
-                bands = _linear(designs[model], label, labelled, folds, settings, output, keys)
-            forecasts = pd.DataFrame(np.concatenate(bands), columns=["forecast", "lower", "upper"])
+                bands = _linear(designs[model], label, labelled, folds, task, output, keys)
             output.forecasts.append(
-                forecasts.assign(session=np.concatenate([fold.test for fold in folds]), **keys)
+                Unbanded(stacked([{"session": fold.test} for fold in folds], **keys), bands)
             )
     if measures and output.weights:
         used = measures.catalogue["name"].isin(pd.concat(output.weights)["measure"])
@@ -134,13 +136,13 @@ def _linear(
     label: np.ndarray,
     labelled: np.ndarray,
     folds: list[_Fold],
-    settings: VolatilitySettings,
+    task: StockTask,
     output: Output,
     keys: dict[str, object],
-) -> list[np.ndarray]:
+) -> list[Forecasts]:
     """Each fold's forecasts with their interval. The fits' weights and the news' effects go to `output`."""
     y = label if design.model in IN_LEVELS else np.log(label)
-    fits = linear_fits(design, y, labelled, [fold.window for fold in folds], settings)
+    fits = linear_fits(design, y, labelled, [fold.window for fold in folds], task.settings)
     bands, weights, drivers = [], [], []
     for fold, (columns, fit) in zip(folds, fits, strict=True):
         train = design.values[np.ix_(fold.train, columns)]
@@ -149,7 +151,7 @@ def _linear(
         # Price terms are left free: in a crisis they rightly pass all that the window held.
         bounded = np.where(news, within(test, train), test)
         leave = _from_levels if design.model in IN_LEVELS else from_logs
-        bands.append(leave(fit.predict(bounded), fit.predict(train), y[fold.train], settings.interval))
+        bands.append(leave(fit.predict(bounded), fit.predict(train), y[fold.train], task.coverages))
         names = np.append("Constant", design.names[columns])
         sessions = np.full(len(names), fold.test[0])
         weights.append(
@@ -162,17 +164,21 @@ def _linear(
     return bands
 
 
-def _from_levels(predicted: np.ndarray, fitted: np.ndarray, label: np.ndarray, coverage: float) -> np.ndarray:
+def _from_levels(
+    predicted: np.ndarray, fitted: np.ndarray, label: np.ndarray, coverages: tuple[float, ...]
+) -> Forecasts:
     """A model in levels can forecast less than any variance seen, or a negative one; the mean then stands in."""
 
     def sane(values: np.ndarray) -> np.ndarray:
         return np.where(values < label.min(), label.mean(), np.minimum(values, label.max()))
 
-    return with_interval(sane(predicted), label / sane(fitted), coverage)
+    return with_interval(sane(predicted), label / sane(fitted), coverages)
 
 
-def _garch(returns: np.ndarray, label: np.ndarray, fold: _Fold, horizon: int, coverage: float) -> np.ndarray:
+def _garch(
+    returns: np.ndarray, label: np.ndarray, fold: _Fold, horizon: int, coverages: tuple[float, ...]
+) -> Forecasts:
     """GARCH describes close-to-close returns, so the training window rescales it to the variance measured."""
     start = fold.train[0]
     logs = np.log(garch_variances(returns[start : fold.test[-1] + 1], fold.test[0] - start, horizon))
-    return from_logs(logs[fold.test - start], logs[fold.train - start], np.log(label[fold.train]), coverage)
+    return from_logs(logs[fold.test - start], logs[fold.train - start], np.log(label[fold.train]), coverages)

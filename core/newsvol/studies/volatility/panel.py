@@ -1,5 +1,6 @@
 """A sample as one table with a row for each session and stock, for the pooled models."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,31 +16,54 @@ from newsvol.studies.volatility import inputs
 from newsvol.studies.volatility.sample import Sample
 from newsvol.studies.volatility.settings import VolatilitySettings
 
+ROWS_AT_ONCE = 2048
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
     """Rows are in session order. `level` is each row's anchor in logs, and `labels` are by horizon.
 
-    `columns` describes the columns of `values`: `name`; `block` (lhar, prices or news); `group`, under which a
-    driver is shown; whether it is `shared` by all stocks; and whether it is `core`.
+    `stocks` are positions among the `tickers`. `columns` describes each of `values`: `name`; `block` (lhar,
+    prices or news); `group`, under which a driver is shown; whether it is `core`; and whether it is `shared` by
+    all stocks. A shared one has a value for each session of the clock, and any other for each row.
     """
 
     sessions: np.ndarray
+    stocks: np.ndarray
     tickers: np.ndarray
     level: np.ndarray
     labels: dict[int, np.ndarray]
-    values: np.ndarray
+    values: list[np.ndarray]
     columns: pd.DataFrame
 
-    def __getitem__(self, rows: slice) -> "Panel":
-        return replace(
-            self,
-            sessions=self.sessions[rows],
-            tickers=self.tickers[rows],
-            level=self.level[rows],
-            labels={horizon: label[rows] for horizon, label in self.labels.items()},
-            values=self.values[rows],
+    def part(self, rows: slice, blocks: Collection[str], horizon: int) -> "Panel":
+        """Views of these rows and blocks, which hold nothing of a later session."""
+        sessions, columns = self.sessions[rows], self.columns[self.columns["block"].isin(blocks)]
+        values = [
+            self.values[place][slice(sessions[-1] + 1) if shared else rows]
+            for place, shared in columns["shared"].items()
+        ]
+        labels = {horizon: self.labels[horizon][rows]}
+        return Panel(
+            sessions,
+            self.stocks[rows],
+            self.tickers,
+            self.level[rows],
+            labels,
+            values,
+            columns.reset_index(drop=True),
         )
+
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        """These rows of every column, filled a few at a time so that the writes stay in the processor's cache."""
+        matrix, shared = np.empty((len(rows), len(self.values)), np.float32), self.columns["shared"].tolist()
+        for at in range(0, len(rows), ROWS_AT_ONCE):
+            some = rows[at : at + ROWS_AT_ONCE]
+            places = some, self.sessions[some]
+            matrix[at : at + ROWS_AT_ONCE] = np.array(
+                [values[places[is_shared]] for values, is_shared in zip(self.values, shared, strict=True)]
+            ).T
+        return matrix
 
 
 def build_panel(
@@ -56,11 +80,8 @@ def build_panel(
     def add(name: str, block: str, group: str, table: np.ndarray, core: bool = False) -> None:
         progress.check()
         described.append((name, block, group, table.ndim == 1, core))
-        picked = table[sessions] if table.ndim == 1 else table[active]
-        values.append(np.nan_to_num(picked, posinf=0, neginf=0).astype(np.float32))
+        values.append(_finite(table if table.ndim == 1 else table[active]))
 
-    progress.begin("Measuring news flow", len(dailies), "stocks")
-    by_stock = list(progress.map(inputs.pooled_measures, ((own, news.flow) for own in news.by_stock)))
     shared: list[Measures] = []
     if not sample.market_wide:
         shared = [flow_measures(sample.stories, clock, news.flow[:1], settings.origin, MARKET_NEWS)]
@@ -74,25 +95,49 @@ def build_panel(
     for term in price_terms(dailies, active, clock, settings.origin, market, vix):
         add(term.name, "prices", term.group, term.values, term.core)
 
-    columns = [dict(zip(own.catalogue["name"], own.values.T, strict=True)) for own in by_stock]
-    catalogue = pd.concat([own.catalogue for own in by_stock]).drop_duplicates("name")
-    nothing = np.zeros(len(clock))
+    progress.begin("Measuring news flow", len(dailies), "stocks")
+    measured, catalogue = _news_columns(news, sessions, stocks, progress)
     for name, group in zip(catalogue["name"], catalogue["group"], strict=True):
-        table = np.column_stack([own.get(name, nothing) for own in columns])
-        add(name, "news", name, table[:, 0] if group == "macro" else table)
+        described.append((name, "news", name, group == "macro", False))
+        values.append(measured[name])
     for measures in shared:
         for name, column in zip(measures.catalogue["name"], measures.values.T, strict=True):
             add(name, "news", name, column)
 
     panel = Panel(
         sessions,
-        np.array([stock.ticker for stock in sample.stocks], object)[stocks],
+        stocks.astype(np.int32),
+        np.array([stock.ticker for stock in sample.stocks], object),
         variance_level(dailies)[sessions, stocks],
         {
             horizon: np.column_stack([har.mean_ahead(daily.variance, horizon) for daily in dailies])[active]
             for horizon in settings.horizons
         },
-        np.column_stack(values),
+        values,
         pd.DataFrame(described, columns=["name", "block", "group", "shared", "core"]),
     )
     return panel, pd.concat([catalogue, *(measures.catalogue for measures in shared)])
+
+
+def _news_columns(
+    news: inputs.SampleNews, sessions: np.ndarray, stocks: np.ndarray, progress: Progress
+) -> tuple[dict[str, np.ndarray], pd.DataFrame]:
+    """Each measure's values as the panel holds them, filled in stock by stock, and their catalogue."""
+    columns: dict[str, np.ndarray] = {}
+    catalogues = []
+    tasks = ((own, news.flow) for own in news.by_stock)
+    for stock, own in enumerate(progress.map(inputs.pooled_measures, tasks)):
+        rows = np.flatnonzero(stocks == stock)
+        catalogues.append(own.catalogue)
+        for name, group, values in zip(
+            own.catalogue["name"], own.catalogue["group"], _finite(own.values.T), strict=True
+        ):
+            if name not in columns:
+                columns[name] = values if group == "macro" else np.zeros(len(sessions), np.float32)
+            if group != "macro":
+                columns[name][rows] = values[sessions[rows]]
+    return columns, pd.concat(catalogues).drop_duplicates("name")
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(values, posinf=0, neginf=0).astype(np.float32)

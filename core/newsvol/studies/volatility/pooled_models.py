@@ -9,10 +9,12 @@ import pandas as pd
 from newsvol.market.splits import Split
 from newsvol.models.boosting import boost
 from newsvol.models.gamma import gamma_ridge
-from newsvol.models.least_squares import LinearFit, least_squares
+from newsvol.models.least_squares import LinearFit, least_squares, row_blocks
 from newsvol.studies.volatility.forecasts import (
     FEWEST_LABELS,
     Output,
+    Unbanded,
+    coverages_for,
     from_logs,
     leading_drivers,
     schedule,
@@ -45,13 +47,19 @@ class PooledTask:
     splits: list[Split]
     horizon: int
     model: str
-    settings: VolatilitySettings
+    coverages: tuple[float, ...]
+    seed: int
+
+    @property
+    def bytes_needed(self) -> int:
+        """The panel as sent and as received, and one fit's matrix, each of single precision."""
+        return 3 * 4 * len(self.panel.sessions) * len(self.panel.columns)
 
 
 def plan(
     panel: Panel, sample: Sample, models: list[str], settings: VolatilitySettings
 ) -> Iterator[PooledTask]:
-    """Tasks of a few fits each, which carry only the rows that they read."""
+    """Tasks of a few fits each, which carry only the rows and columns that they read."""
     for horizon in settings.horizons:
         splits = schedule(panel.sessions, sample.first, horizon, sample.clock, settings)
         for at in range(0, len(splits), FITS_PER_TASK):
@@ -62,32 +70,32 @@ def plan(
                 for split in some
             ]
             for model in models:
-                yield PooledTask(panel[start : some[-1].test.stop], shifted, horizon, model, settings)
+                read = panel.part(slice(start, some[-1].test.stop), POOLED_MODELS[model], horizon)
+                yield PooledTask(
+                    read, shifted, horizon, model, coverages_for(settings.interval), settings.seed
+                )
 
 
 def forecast_pool(task: PooledTask) -> Output:
-    panel, model = task.panel, task.model
-    read = panel.columns["block"].isin(POOLED_MODELS[model]).to_numpy()
-    columns, x = panel.columns[read], panel.values[:, read]
-    anchor = np.zeros(len(x)) if model.startswith("pooled") else panel.level
+    panel, model, columns = task.panel, task.model, task.panel.columns
+    anchor = np.zeros(len(panel.level)) if model.startswith("pooled") else panel.level
     y = np.log(panel.labels[task.horizon]) - anchor
-    forecasts, drivers, weights = [], [], []
+    forecasts, keyed, scales, drivers, weights = [], [], [], [], []
     for split in task.splits:
         labelled = split.train.start + np.flatnonzero(np.isfinite(y[split.train]))
         if len(labelled) < FEWEST_LABELS:
             continue
-        train, test = x[labelled], x[split.test]
-        sessions, tickers = panel.sessions[split.test], panel.tickers[split.test]
+        train, test = panel.matrix(labelled), np.asfortranarray(panel.matrix(np.r_[split.test]))
+        sessions, tickers = panel.sessions[split.test], panel.tickers[panel.stocks[split.test]]
         linear = _linear_fit(model, train, y[labelled], columns, len(np.unique(panel.sessions[labelled])))
-        fit = boost(train, np.exp(y[labelled]), task.settings.seed) if model.startswith("xgboost") else linear
+        fit = boost(train, np.exp(y[labelled]), task.seed) if model.startswith("xgboost") else linear
         bounded = within(test, train)
         # Trees fit their training rows too closely for those errors to give an interval; the linear fit's do.
-        bands = from_logs(fit.predict(bounded), linear.predict(train), y[labelled], task.settings.interval)
-        bands *= np.exp(anchor[split.test, None])
-        forecasts.append(
-            {"session": sessions, "ticker": tickers}
-            | dict(zip(("forecast", "lower", "upper"), bands.T, strict=True))
-        )
+        fitted = np.concatenate([linear.predict(train[rows]) for rows in row_blocks(train)])
+        del train
+        forecasts.append(from_logs(fit.predict(bounded), fitted, y[labelled], task.coverages))
+        keyed.append({"session": sessions, "ticker": tickers})
+        scales.append(np.exp(anchor[split.test]))
         if "news" in POOLED_MODELS[model]:
             for moved in _drivers(fit.effects(bounded), test, columns):
                 rows = moved.pop("row")
@@ -104,7 +112,7 @@ def forecast_pool(task: PooledTask) -> Output:
             )
     keys = {"horizon": task.horizon, "model": model}
     return Output(
-        [stacked(forecasts, **keys)] if forecasts else [],
+        [Unbanded(stacked(keyed, **keys), forecasts, np.concatenate(scales))] if forecasts else [],
         [stacked(drivers, **keys)] if drivers else [],
         [stacked(weights, ticker="", **keys)] if weights else [],
     )

@@ -103,16 +103,8 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     progress.begin("Reading the news")
     news = data.rows("news")
     word_list = choose_word_list(data, settings.word_list)
-    priced = sorted({ticker for kind in PRICE_KINDS for ticker in data.names(kind)})
-    for field, tickers in (
-        ("tickers", settings.tickers),
-        ("market", [settings.market] * bool(settings.market)),
-    ):
-        if unknown := [ticker for ticker in tickers if ticker not in priced]:
-            raise SettingError(field, f"The project has no prices for {', '.join(unknown)}.")
-    asked = sorted(settings.tickers) or priced
+    priced, asked, chosen = choose_tickers(data, settings)
     tagged = set(data.names("news"))
-    chosen = asked if settings.tickers else [ticker for ticker in asked if ticker in tagged] or asked
 
     samples: list[Sample] = []
     notes = [word_list_note(word_list)]
@@ -125,7 +117,9 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
         clock = calendar.between(
             begins - HISTORY, max(ends, np.datetime64(settings.end or "1900")) + AFTERMATH
         )
-        stories = prepare_stories(news[known >= begins], clock, word_list, settings.topic_rules, progress)
+        stories = progress.cached(
+            prepare_stories, news[known >= begins], clock, word_list, settings.topic_rules
+        )
         if stories.empty:
             continue
         last = news_ends = min(int(clock.session_of(np.array(ends))), len(clock) - 1)
@@ -160,6 +154,21 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
         + "."
     )
     return Selection(samples, [*_stories_funnel(len(news), samples).steps, *tickers_funnel.steps], notes)
+
+
+def choose_tickers(data: Dataset, settings: VolatilitySettings) -> tuple[list[str], list[str], list[str]]:
+    """The tickers with prices, those of them that were asked for, and those of these that are studied."""
+    priced = sorted({ticker for kind in PRICE_KINDS for ticker in data.names(kind)})
+    for field, tickers in (
+        ("tickers", settings.tickers),
+        ("market", [settings.market] * bool(settings.market)),
+    ):
+        if unknown := [ticker for ticker in tickers if ticker not in priced]:
+            raise SettingError(field, f"The project has no prices for {', '.join(unknown)}.")
+    asked = sorted(settings.tickers) or priced
+    tagged = set(data.names("news"))
+    chosen = asked if settings.tickers else [ticker for ticker in asked if ticker in tagged] or asked
+    return priced, asked, chosen
 
 
 def _concerns_exchange(news: pd.DataFrame, abroad: set[str]) -> np.ndarray:
@@ -199,14 +208,14 @@ def _stocks(
             news_begins,
             start,
             last,
-            settings,
+            settings.only("variance", "range_estimator", "jump_level", "min_window"),
         )
         for ticker in tickers
     )
     by_ticker = stories_by_ticker(stories)
     known = stories["known"].to_numpy()
     seen_from = clock.first_open_after(known) if settings.origin == "open" else clock.session_of(known) + 1
-    for ticker, measured in zip(tickers, progress.map(_measure, candidates), strict=True):
+    for ticker, measured in zip(tickers, progress.map_cached(_measure, candidates), strict=True):
         if measured is None:
             continue
         daily, rows = measured

@@ -44,18 +44,23 @@ class Record:
     def of(cls, frames: dict[str, pd.DataFrame], target: str) -> Self:
         """From a result's `forecasts`, `intervals` and `news_days`."""
         chosen = (frames["forecasts"]["target"] == target).to_numpy()
-        rows, bands, days = frames["forecasts"][chosen], frames["intervals"][chosen], frames["news_days"]
+        rows, bands, days = frames["forecasts"], frames["intervals"], frames["news_days"]
+        if not chosen.all():
+            rows, bands = rows[chosen], bands[chosen]
         session, dates = pd.factorize(rows["date"], sort=True)
         stock, tickers = pd.factorize(rows["ticker"], sort=True)
         tickers = pd.Index(list(tickers))
+        model, models = pd.factorize(rows["model"])
+        place = session * len(tickers) + stock
+        actual = np.full((len(dates), len(tickers)), np.nan)
+        actual.ravel()[place] = rows["actual"].to_numpy(float)
+        place += model * actual.size
 
-        def spread(values: pd.Series, held: np.ndarray | slice = slice(None)) -> np.ndarray:
-            table = np.full((len(dates), len(tickers)), np.nan)
-            table[session[held], stock[held]] = values.to_numpy(float)[held]
-            return table
+        def by_model(values: pd.Series) -> dict[str, np.ndarray]:
+            tables = np.full((len(models), *actual.shape), np.nan)
+            tables.ravel()[place] = values.to_numpy()
+            return {name: tables[list(models).index(name)] for name in MODELS if name in list(models)}
 
-        by_model = {model: (rows["model"] == model).to_numpy() for model in MODELS}
-        by_model = {model: held for model, held in by_model.items() if held.any()}
         inside = rows["actual"].between(bands["lower"], bands["upper"])
         seen = days.assign(ticker=days["ticker"].astype(str)).pivot(
             index="date", columns="ticker", values="seen"
@@ -64,9 +69,9 @@ class Record:
             horizon_of(target),
             pd.DatetimeIndex(dates, name="date"),
             tickers,
-            spread(rows["actual"]),
-            {model: spread(rows["forecast"], held) for model, held in by_model.items()},
-            {model: spread(inside, held) for model, held in by_model.items()},
+            actual,
+            by_model(rows["forecast"]),
+            by_model(inside),
             seen.reindex(index=dates, columns=tickers).to_numpy(float) > 0,
         )
 
