@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
-from newsvol.store import rows
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
-from newsvol.studies.runs import Run
+from newsvol.studies.runs import Run, outdated
 from newsvol_desktop.background import Answer
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.challenge import ChallengeTab
 from newsvol_desktop.panes.handover import HandOverButton
+from newsvol_desktop.panes.runs.lines import LedgerLine
 from newsvol_desktop.widgets.figures import figure_cards
 from newsvol_desktop.widgets.funnel import FunnelView
 from newsvol_desktop.widgets.message import Message
@@ -52,7 +52,9 @@ class ResultView(QWidget):
         origin = label(f"Run {record.id} · {run_words.duration(record)}", "small")
         origin.setToolTip(f"Finished {run_words.finished(record)}")
         self.hand_over = HandOverButton(workspace, lambda: record)
-        byline = row(origin, None, self.hand_over, spacing=12)
+        self.ledger = LedgerLine(workspace, record)
+        middle = frame(row(self.ledger))
+        byline = row(origin, middle, self.hand_over, spacing=12, grow=middle)
         if notes:
             count = f"{len(notes)} note{'s' * (len(notes) > 1)}"
             byline.insertWidget(1, button(count, lambda: self.tabs.setCurrentWidget(page), "link"))
@@ -93,8 +95,6 @@ class DataChanged(Message):
         self.clear()
         self._workspace.forget(self)
         if record and (project := self._workspace.project):
-            work = partial(rows.fingerprint, project, STUDIES[record.study].kinds)
+            work = partial(outdated, project, [record])
             text = "The project's data has changed since this run."
-            self._workspace.read(
-                self, work, lambda now: self.say(text * (now != record.fingerprint), "warning")
-            )
+            self._workspace.read(self, work, lambda changed: self.say(text * bool(changed), "warning"))

@@ -12,6 +12,7 @@ from newsvol.desk.hindsight import Snapshot, as_known_at
 from newsvol.desk.inquiries import Inquiry, keep
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.jobs.progress import Progress
+from newsvol.jobs.version import library_versions
 from newsvol.store.project import Project
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import FORECAST_KEYS, Column, Figure, Result, Wording
@@ -58,6 +59,11 @@ def audit_run(project: Project, run: int, progress: Progress, cuts: int = CUTS) 
     """Audit a stored run, and keep the finding with it."""
     stored = load_run(project, run)
     result = audit(Claim.of(project, stored, progress), progress, cuts)
+    if "changes" in result.tables and stored.record.versions != library_versions():
+        result.notes.append(
+            "The run was made with other versions of NewsVol or its libraries, which alone can change a "
+            "forecast. Run the study again, and audit the new run."
+        )
     return keep(project, KIND, result, run=run, fingerprint=stored.record.fingerprint, asked={"cuts": cuts})
 
 
@@ -70,7 +76,8 @@ def audit(claim: Claim, progress: Progress, cuts: int = CUTS) -> Result:
     instants = np.unique(np.quantile(np.unique(origins), np.arange(1, cuts + 1) / cuts, method="lower"))
     progress.begin("Running on cut data", len(instants), "cuts")
     check = partial(_check_if_it_runs, claim.study.run, claim.data, claim.settings)
-    checks = list(progress.map(check, ((cut, forecasts.frame[origins <= cut]) for cut in instants)))
+    tasks = ((cut, forecasts.frame[origins <= cut]) for cut in instants)
+    checks = list(progress.map(check, tasks, claim.rerun_bytes))
     return _findings(checks, len(origins), forecasts.words)
 
 

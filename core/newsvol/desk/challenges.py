@@ -13,6 +13,8 @@ from newsvol.studies.runs import Run, data_of
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 
+WORKING_COPIES = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Claim:
@@ -36,3 +38,8 @@ class Claim:
         # An import may have ended while the rows were read.
         data_of(project, run)
         return cls(study, run.settings, data, run.result)
+
+    @property
+    def rerun_bytes(self) -> int:
+        """About the most memory that one rerun takes."""
+        return WORKING_COPIES * sum(int(rows.memory_usage().sum()) for rows in self.data.frames.values())

@@ -97,7 +97,7 @@ def placebo(
     # The real news is run again too, so that nothing but the news differs between it and the placebos.
     trial = _Trial(study.run, study.evidence, study.for_verdict(claim.settings), claim.data)
     progress.begin("Running on placebos", 1 + len(moves), "reruns")
-    real, *outcomes = progress.map(trial, [None, *moves])
+    real, *outcomes = progress.map(trial, [None, *moves], claim.rerun_bytes)
     if isinstance(real, str):
         raise NewsVolError(f"The run's own test could not be repeated. {real}")
     tested = [
