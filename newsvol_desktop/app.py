@@ -11,6 +11,7 @@ from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtWidgets import QApplication
 
 from newsvol_desktop import faults, theme
+from newsvol_desktop.collector import Collector
 from newsvol_desktop.opening import join_desktop
 from newsvol_desktop.preferences import Preferences
 from newsvol_desktop.window import Window
@@ -18,7 +19,6 @@ from newsvol_desktop.workspace import Workspace
 
 # Drawing takes the GIL back hundreds of times a frame, and waits this long each time while a job holds it.
 SWITCH_INTERVAL_SECONDS = 0.0002
-COLLECT_EVERY_SECONDS = 0.5
 
 
 def run(project_path: Path | None) -> int:
@@ -40,17 +40,16 @@ def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     QLocale.setDefault(QLocale(QLocale.Language.English, QLocale.Country.UnitedStates))
     # Python's own collector may run on any thread, and a Qt object destroyed on the wrong one crashes.
     gc.disable()
+    if is_first := application.findChild(Collector) is None:
+        Collector(application)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     theme.apply(preferences.theme)
     window = Window(Workspace(preferences, workers))
     join_desktop(window)
     window.show()
-    if application.property("collector") is None:
+    if is_first:
         application.processEvents()
         # After the first paint, and on this thread: pyqtgraph makes Qt objects as it loads.
-        from pyqtgraph.util.garbage_collector import GarbageCollector
-
-        application.setProperty("collector", GarbageCollector(COLLECT_EVERY_SECONDS))
-        # Once loaded, the libraries' own objects are most of what a full collection would have to visit.
-        window.workspace.read(application, lambda: None, lambda _: gc.freeze())
+        import pyqtgraph  # noqa: F401
+    window.workspace.load_engine()
     return window

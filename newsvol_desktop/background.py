@@ -1,15 +1,16 @@
 """Work off the GUI thread, and the way back to it: long jobs through the queue, short reads beside it."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from newsvol.errors import describe, explain  # noqa: F401
+from newsvol.errors import explain
 from newsvol.jobs.progress import Progress
 from newsvol.jobs.runner import Job, JobRunner
 
@@ -43,18 +44,27 @@ class Reader(QObject):
         super().__init__(parent)
         # Two threads, so that a list of stories need not wait for a table of tests.
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="reader")
-        self._engine = self._threads.submit(_import_engine)
+        self._engine: Future[None] | None = None
         self._requests: dict[tuple[QObject, str], _Request] = {}
-        self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._answers: deque[tuple[tuple[QObject, str], Future[Any]]] = deque()
+        # One answer in each turn of the event loop, so that the times taken to draw them do not add up.
+        self._turn = QTimer(self, interval=1)
+        self._turn.timeout.connect(self._deliver)
+        self._answered.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
         return bool(self._requests)
 
-    def once_engine_loads(self, work: Callable[..., Answer], *arguments: Any) -> Answer:
+    def once_engine_loads(self, work: Callable[..., Answer]) -> Callable[..., Answer]:
         """Two threads that import the same packages at once can see them half made, so all wait for one."""
-        self._engine.result()
-        return work(*arguments)
+        engine = self._engine = self._engine or self._threads.submit(_import_engine)
+
+        def wait_and_work(*arguments: Any) -> Answer:
+            engine.result()
+            return work(*arguments)
+
+        return wait_and_work
 
     def read(
         self,
@@ -65,7 +75,7 @@ class Reader(QObject):
         failed: Failed,
     ) -> None:
         self.forget(owner, key)
-        future = self._threads.submit(self.once_engine_loads, work)
+        future = self._threads.submit(self.once_engine_loads(work))
         self._requests[owner, key] = _Request(future, done, failed)
         future.add_done_callback(lambda _: self._answered.emit((owner, key), future))
 
@@ -77,7 +87,15 @@ class Reader(QObject):
         self._threads.shutdown(cancel_futures=True)
         self._requests.clear()
 
-    def _deliver(self, asker: tuple[QObject, str], future: Future[Any]) -> None:
+    def _queue(self, asker: tuple[QObject, str], future: Future[Any]) -> None:
+        self._answers.append((asker, future))
+        if not self._turn.isActive():
+            self._turn.start()
+
+    def _deliver(self) -> None:
+        asker, future = self._answers.popleft()
+        if not self._answers:
+            self._turn.stop()
         request = self._requests.get(asker)
         if request is None or request.future is not future:
             return

@@ -9,7 +9,7 @@ from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 import newsvol_resources
 
@@ -70,7 +70,7 @@ def colours() -> Colours:
 
 
 def apply(choice: str) -> None:
-    """Give the whole application one of `CHOICES`."""
+    """Give the whole application one of `CHOICES`. The window then dresses what is in view."""
     application = _application()
     if choice not in ("light", "dark"):
         choice = "dark" if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
@@ -85,11 +85,18 @@ def apply(choice: str) -> None:
     for name, roles in _PALETTE.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], QColor(values[name]))
-    # Replacing one style sheet with another restyles each widget once for every ancestor that it has.
-    application.setStyleSheet("")
     application.setPalette(palette)
-    sheet = Template((RESOURCES / "themes" / "window.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(values, icons=(RESOURCES / "icons").as_posix()))
+
+
+def dress(widget: QWidget) -> None:
+    """Give a widget and all within it the style sheet of the theme in use, unless it has that already.
+
+    A sheet for the whole application would restyle every hidden pane too at each change of theme.
+    """
+    if widget.styleSheet() != (sheet := _style_sheet(_application().property("theme"))):
+        # Replacing one style sheet with another restyles each widget once for every ancestor that it has.
+        widget.setStyleSheet("")
+        widget.setStyleSheet(sheet)
 
 
 def icon(name: str) -> QIcon:
@@ -122,6 +129,12 @@ def _font() -> QFont:
 @cache
 def _read_theme(name: str) -> Colours:
     return Colours(**tomllib.loads((RESOURCES / "themes" / f"{name}.toml").read_text("utf-8")))
+
+
+@cache
+def _style_sheet(name: str) -> str:
+    sheet = Template((RESOURCES / "themes" / "window.qss").read_text("utf-8"))
+    return sheet.substitute(asdict(_read_theme(name)), icons=(RESOURCES / "icons").as_posix())
 
 
 def _application() -> QApplication:

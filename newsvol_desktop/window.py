@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QMimeData, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QChildEvent, QEvent, QMimeData, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPalette
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from newsvol_desktop import projects, theme
@@ -54,8 +54,11 @@ class Window(QMainWindow):
         workspace.stories_withdrawn.connect(self._withdraw_stories)
         workspace.complained.connect(self._complain)
         self.stories.close_button.clicked.connect(self._put_stories_away)
+        self._split.handle(1).setAutoFillBackground(True)
+        self._split.handle(1).setBackgroundRole(QPalette.ColorRole.Mid)
         self._restore_layout()
         self.show_pane(HOME.name)
+        self._dress()
 
     @property
     def pane(self) -> QWidget:
@@ -93,6 +96,15 @@ class Window(QMainWindow):
             self, "Stop the work and quit?", f"Unfinished: {jobs[0].title}.", "Quit"
         )
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.centralWidget():
+            self._dress()
+        super().changeEvent(event)
+
+    def childEvent(self, event: QChildEvent) -> None:
+        if event.polished() and isinstance(child := event.child(), QWidget) and child.isWindow():
+            theme.dress(child)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped(event.mimeData())))
 
@@ -112,6 +124,21 @@ class Window(QMainWindow):
         preferences.sync()
         self.hide()
         self.workspace.close()
+
+    def _dress(self) -> None:
+        """All but the hidden panes, each of which is dressed when it is next raised."""
+        children = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        popups = [child for child in children if child.isWindow()]
+        for part in (
+            self.menuBar(),
+            self.sidebar,
+            self.message,
+            self.pane,
+            self.stories,
+            self.jobs_bar,
+            *popups,
+        ):
+            theme.dress(part)
 
     def _make_no_project(self) -> EmptyState:
         return EmptyState(
@@ -135,6 +162,7 @@ class Window(QMainWindow):
 
     def _raise(self, page: QWidget) -> None:
         if page is not self.pane:
+            theme.dress(page)
             self._stack.setCurrentWidget(page)
             self._follow_pane()
 

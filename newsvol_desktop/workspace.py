@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from newsvol.text.wordlists import WordList
 
 PROJECT_SUFFIX = ".newsvol"
+# So many stories take about 600 MB.
+MOST_READ_AHEAD = 2_000_000
 _NAMED_KINDS = ("prices", "bars", "realized", "series", "trends", "wordlist")
 
 
@@ -93,6 +95,10 @@ class Workspace(QObject):
         """Do short work in the background. Only the latest request of an owner and key is answered."""
         self._reader.read(owner, key, work, done, failed or self.complain)
 
+    def load_engine(self) -> None:
+        """Import it in the background now, and not when it is first needed."""
+        self.read(self, lambda: None, lambda _: None, key="engine")
+
     def forget(self, owner: QObject, key: str = "") -> None:
         """Drop the answer to a read."""
         self._reader.forget(owner, key)
@@ -120,7 +126,7 @@ class Workspace(QObject):
             if writes:
                 self.refresh()
 
-        return self.jobs.submit(title, partial(self._reader.once_engine_loads, work), ended)
+        return self.jobs.submit(title, self._reader.once_engine_loads(work), ended)
 
     def open_project(
         self, path: Path, *, create: bool = False, then: Callable[[], object] | None = None
@@ -138,6 +144,9 @@ class Workspace(QObject):
             self.opened.emit()
             if then:
                 then()
+            if 0 < self.contents.counts["news"] <= MOST_READ_AHEAD:
+                # The pane that needs the stories will tell of any fault in them.
+                self.read(self, partial(_read_ahead, self.project), lambda _: None, lambda _: None, "ahead")
 
         self.read(self, load, adopt, key="project")
 
@@ -176,10 +185,16 @@ class Workspace(QObject):
         self._reader.close()
 
 
+def _read_ahead(project: "Project") -> None:
+    """Bring the stories into memory while the analyst chooses a pane."""
+    from newsvol.store import news
+
+    news.count(project)
+
+
 def _read_contents(project: "Project") -> Contents:
-    from newsvol.demo import ORIGIN
-    from newsvol.store import imports, rows, runs
+    from newsvol.demo import is_simulated
+    from newsvol.store import rows, runs
 
     names = {kind: rows.names(project, kind) for kind in _NAMED_KINDS}
-    simulated = any(record.files == [ORIGIN] for record in imports.history(project))
-    return Contents(rows.counts(project), names, runs.history(project), simulated)
+    return Contents(rows.counts(project), names, runs.history(project), is_simulated(project))

@@ -15,6 +15,8 @@ BAND_TINT = 0.15
 LINE_WIDTH = 1.4
 # Smoothing more points than this makes panning stutter.
 MOST_SMOOTHED = 2500
+# A longer curve is drawn only where it is in view, and no finer than a screen can show.
+MOST_DRAWN = 4000
 
 
 def colour_of(trace: Trace) -> QColor:
@@ -25,6 +27,21 @@ def colour_of(trace: Trace) -> QColor:
         return colour
     front, back = (np.array(pg.colorTuple(each)) for each in (colour, QColor(colours.surface)))
     return pg.mkColor(*(BAND_TINT * front + (1 - BAND_TINT) * back).astype(int))
+
+
+def outline(
+    seconds: np.ndarray, values: np.ndarray, start: float, end: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The points from `start` to `end` and one beyond each; of too many, the lowest and highest of each run."""
+    first, last = np.searchsorted(seconds, [start, end])
+    first, last = max(first - 1, 0), min(last + 1, len(seconds))
+    if last - first <= MOST_DRAWN:
+        return seconds[first:last], values[first:last]
+    # Runs that keep their bounds while the view moves do not shimmer.
+    length = 1 << int(np.log2(4 * (last - first) / MOST_DRAWN))
+    starts = np.arange(first - first % length, last, length)
+    extremes = [extreme.reduceat(values[:last], starts) for extreme in (np.fmin, np.fmax)]
+    return seconds[starts].repeat(2), np.column_stack(extremes).ravel()
 
 
 class PanelItem(pg.PlotItem):
@@ -39,12 +56,13 @@ class PanelItem(pg.PlotItem):
         self.panel = Panel("", [])
         self._drawn: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         self._curves: list[Any] = []
+        self._long: dict[Any, tuple[np.ndarray, np.ndarray]] = {}
         self.crosshair, self.marker = pg.InfiniteLine(), pg.InfiniteLine()
         self.vb.sigXRangeChanged.connect(self._fit_height)
 
     def draw(self, panel: Panel, shown: list[Trace], *, log: bool, dated: bool) -> None:
         self.clear()
-        self.panel, self._drawn, self._curves = panel, [], []
+        self.panel, self._drawn, self._curves, self._long = panel, [], [], {}
         log = log and panel.can_log
         self.getAxis("left").describe(panel.unit, panel.format, logarithmic=log)
         style_axis(self.getAxis("left"), grid=True)
@@ -79,7 +97,11 @@ class PanelItem(pg.PlotItem):
             thin = trace.colour is None or len(seconds) > MOST_SMOOTHED
             # These pens are measured in the screen's own pixels.
             width = (1 if thin else LINE_WIDTH) * self.getViewWidget().devicePixelRatioF()
-            item = pg.PlotCurveItem(seconds, high, pen=pg.mkPen(colour, width=width), connect="finite")
+            item = pg.PlotCurveItem(pen=pg.mkPen(colour, width=width), connect="finite")
+            if len(seconds) > MOST_DRAWN:
+                self._long[item] = seconds, high
+            else:
+                item.setData(seconds, high)
             # A wide pen is slow along one path, but not over separate segments.
             item.setSegmentedLineMode("on")
             self._curves.append(item)
@@ -104,6 +126,8 @@ class PanelItem(pg.PlotItem):
             most = max(most, int(last - first))
             if last > first:
                 edges += [extreme(side[first:last]) for side in (low, high) for extreme in (np.min, np.max)]
+        for curve, whole in self._long.items():
+            curve.setData(*outline(*whole, start, end))
         for curve in self._curves:
             curve.opts["antialias"] = most <= MOST_SMOOTHED
         if edges:

@@ -169,7 +169,9 @@ class TimePlot(Canvas):
         top, bottom = self.items[0].vb, self.items[-1].vb
         if not top.sceneBoundingRect().united(bottom.sceneBoundingRect()).contains(position):
             return None
-        return float(self._days[np.abs(self._days - top.mapSceneToView(position).x()).argmin()])
+        pointed = top.mapSceneToView(position).x()
+        after = int(np.searchsorted(self._days, pointed))
+        return float(min(self._days[max(after - 1, 0) : after + 1], key=lambda day: abs(day - pointed)))
 
     def _click(self, event: Any) -> None:
         seconds = self._day_under(event.scenePos())

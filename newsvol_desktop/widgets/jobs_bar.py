@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar, QToolButton
 
 from newsvol.jobs.runner import Job, State
 from newsvol_desktop.widgets.parts import ElidedLabel, button, label, row, without_mnemonic
 from newsvol_desktop.workspace import Workspace
 
+READY = "Ready"
+NOTE_MILLISECONDS = 20_000
 _ENDINGS = {State.FINISHED: "finished", State.FAILED: "failed", State.CANCELLED: "cancelled"}
 
 
@@ -17,7 +20,9 @@ class JobsBar(QFrame):
         self.setProperty("role", "jobs")
         self.setFixedHeight(34)
         self._jobs = workspace.jobs
-        self._note = "Ready"
+        self._note = READY
+        self.expiry = QTimer(self, singleShot=True, interval=NOTE_MILLISECONDS)
+        self.expiry.timeout.connect(self._drop_note)
         self.title, self.status = label(role="heading"), ElidedLabel(role="muted")
         self._meter = QProgressBar(textVisible=False)
         self._meter.setFixedWidth(160)
@@ -30,6 +35,7 @@ class JobsBar(QFrame):
         self._jobs.changed.connect(self._draw)
         self._jobs.ended.connect(self._note_ending)
         workspace.announced.connect(self._announce)
+        workspace.opened.connect(self._drop_note)
         self._draw()
 
     def cancel_running(self) -> None:
@@ -37,10 +43,15 @@ class JobsBar(QFrame):
             self._jobs.cancel(job)
 
     def _note_ending(self, job: Job) -> None:
-        self._note = f"{job.title}: {_ENDINGS[job.state]}."
+        self._announce(f"{job.title}: {_ENDINGS[job.state]}.")
 
     def _announce(self, text: str) -> None:
         self._note = text
+        self.expiry.start()
+        self._draw()
+
+    def _drop_note(self) -> None:
+        self._note = READY
         self._draw()
 
     def _draw(self) -> None:

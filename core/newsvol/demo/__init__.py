@@ -1,5 +1,5 @@
 """The simulated market: invented companies, news and prices, with known effects planted in them or none."""
 
-from newsvol.demo.simulation import INDEX, ORIGIN, simulate, write_demo
+from newsvol.demo.simulation import INDEX, ORIGIN, is_simulated, simulate, write_demo
 
-__all__ = ["INDEX", "ORIGIN", "simulate", "write_demo"]
+__all__ = ["INDEX", "ORIGIN", "is_simulated", "simulate", "write_demo"]

@@ -69,6 +69,10 @@ def simulate_companies(
     return {kind: KINDS[kind].conform(rows) for kind, rows in frames.items()}
 
 
+def is_simulated(project: Project) -> bool:
+    return any(record.files == [ORIGIN] for record in imports.history(project))
+
+
 def write_demo(
     path: str | os.PathLike[str],
     seed: int = 0,

@@ -29,6 +29,8 @@ _OPTIONS = (
     "encoding",
 )
 _USUAL_ZONES = ("America/New_York", "UTC", "Europe/London", "Europe/Berlin", "Asia/Tokyo", "Asia/Hong_Kong")
+# Listing them reads hundreds of files, so it is done as the pane loads, off the GUI thread.
+_ZONES = sorted(available_timezones())
 _ENCODINGS = ("utf-8", "cp1252", "cp932", "euc-jp", "gb18030", "big5", "utf-16")
 
 
@@ -182,7 +184,7 @@ def _control(name: str) -> Choice | Entry:
         return Entry()
     entry = NameEntry(options={each: each for each in (_USUAL_ZONES if name == "timezone" else _ENCODINGS)})
     if name == "timezone":
-        zones = QCompleter(sorted(available_timezones()), entry)
+        zones = QCompleter(_ZONES, entry)
         zones.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         zones.setFilterMode(Qt.MatchFlag.MatchContains)
         entry.setCompleter(zones)

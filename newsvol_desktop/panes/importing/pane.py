@@ -10,14 +10,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from newsvol.desk import intake
 from newsvol.desk.findings import counted, some_of
 from newsvol.desk.intake import Batch
-from newsvol.errors import SettingError
+from newsvol.errors import SettingError, describe
 from newsvol.importing import ImportOptions, import_files
 from newsvol.jobs.progress import Progress
 from newsvol.jobs.runner import Job
 from newsvol.store import imports, listings, mappings
 from newsvol.store.imports import ImportRecord
 from newsvol.store.kinds import KINDS
-from newsvol_desktop.background import describe
 from newsvol_desktop.panes.importing import words
 from newsvol_desktop.panes.importing.choosing import choose_files, choose_folder
 from newsvol_desktop.panes.importing.listing import ITEM_HEIGHT, Listing

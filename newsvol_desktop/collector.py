@@ -1,0 +1,27 @@
+"""Collecting Python's garbage on the GUI thread, in pauses too short to notice."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, QTimer
+
+EVERY_MILLISECONDS = 100
+
+
+class Collector(QTimer):
+    """Stands in for Python's own collector, which must be switched off."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=EVERY_MILLISECONDS)
+        self._modules = 0
+        self.timeout.connect(self._collect)
+        self.start()
+
+    def _collect(self) -> None:
+        due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if len(sys.modules) > self._modules + 50:
+            # A library's objects last for ever, and visiting them would be most of every later collection.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif due[0]:
+            gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))
