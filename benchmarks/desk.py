@@ -3,7 +3,7 @@
     python benchmarks/desk.py [--size demo desk tenfold] [--interface ...] [--feature ...] [--work FOLDER]
 
 The desk has 500 stocks, 15 years and a million stories; `tenfold` has ten times its stories. Each feature runs in a
-new process, with no cached result and with compiled kernels. CPU time and peak memory (PSS, sampled ten times a
+new process, with no cached result and with compiled kernels. CPU time and peak memory (PSS, sampled up to ten times a
 second) are those of the whole process tree. A stall is the longest gap between ticks of a 5 ms timer in the window.
 Linux only; without a screen, run it under `xvfb-run`.
 """

@@ -14,9 +14,11 @@ from pathlib import Path
 import psutil
 
 SAMPLE_SECONDS = 0.1
+# Reading the memory map of a large process is dear, and must not take more of a core than this.
+SAMPLING_SHARE = 0.05
 KINDS = ("prices", "factors", "series", "companies", "news")
 STUDIES = ("polarity", "topics", "headlines", "vix", "volatility")
-SEARCHES = ("profit", '"credit rating"', "shares fall")
+SEARCHES = ("profit", '"price target"', "weak demand")
 
 
 @dataclass
@@ -76,9 +78,12 @@ def run(act: Callable[[Trial], None], trial: Trial) -> Iterator[Step]:
         child = spawning.Process(target=_act, args=(act, replace(trial, scratch=Path(scratch), line=theirs)))
         child.start()
         tree, peak = psutil.Process(child.pid), 0.0
+        pause = SAMPLE_SECONDS
         while child.is_alive():
-            told = ours.poll(SAMPLE_SECONDS)
+            told = ours.poll(pause)
+            began = time.process_time()
             peak = max(peak, _tree_megabytes(tree))
+            pause = max(SAMPLE_SECONDS, (time.process_time() - began) / SAMPLING_SHARE)
             if told:
                 step = ours.recv()
                 ours.send(None)

@@ -82,8 +82,11 @@ def _import(session: Session) -> None:
 def _panes(session: Session) -> None:
     with session.step("load the engine"):
         pass
-    with session.step("open the project"):
-        session.open()
+    with session.step("open the project") as step:
+        began = time.perf_counter()
+        session.workspace.open_project(session.trial.project)
+        session.wait(lambda: session.workspace.project, 60)
+        step.note = f"shown after {time.perf_counter() - began:.2f} s, then its stories are read ahead"
     for name in session.window.entries:
         with session.step(f"first visit: {name}"):
             session.visit(name)

@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from market.frames import price_rows, random_days
 from newsvol.market.realized import daily_from_bars
 from newsvol.market.returns import (
+    has_stale_open,
     log_returns,
     opening_gaps,
-    stale_opens,
     suspected_splits,
     with_reference_close,
 )
@@ -94,7 +94,7 @@ def test_opens_that_copy_the_close_do_not_give_it_away():
 
 def test_no_rows_give_no_results():
     prices = price_rows({"close": []})
-    assert [len(f(prices)) for f in (log_returns, opening_gaps, suspected_splits, stale_opens)] == [0] * 4
+    assert [len(f(prices)) for f in (log_returns, opening_gaps, suspected_splits, has_stale_open)] == [0] * 4
 
 
 @given(st.integers(0, 1000), st.integers(0, 119))
@@ -154,7 +154,7 @@ def test_the_split_in_unadjusted_bars_is_no_crash(aapl_bars):
 
 
 def test_an_indexs_stale_opens_are_found_and_its_real_ones_kept(sp500):
-    stale = sp500["date"].isin(stale_opens(sp500)["date"])
+    stale = has_stale_open(sp500)
     assert stale[sp500["date"].between("1999-02-01", "2005-12-31")].all()
     assert not stale[sp500["date"] > "2014"].any()
     assert_array_equal(np.isnan(opening_gaps(sp500))[1:], stale[1:])

@@ -11,7 +11,7 @@ from newsvol.desk.findings import Case, Check, Finding, Fix, counted
 from newsvol.jobs.progress import Progress
 from newsvol.market.exchanges import contradiction, infer_exchange
 from newsvol.market.realized import daily_from_bars, missing_bars
-from newsvol.market.returns import stale_opens, suspected_splits, with_reference_close
+from newsvol.market.returns import has_stale_open, is_suspected_split, suspected_splits, with_reference_close
 from newsvol.market.sessions import DEFAULT_EXCHANGE, SessionClock, session_clock
 from newsvol.store import listings, rows
 from newsvol.store.project import Project
@@ -104,20 +104,22 @@ def _in_calendar(ticker: str, dates: pd.Series, clock: SessionClock, objection: 
 
 
 def _in_prices(ticker: str, prices: pd.DataFrame, clock: SessionClock) -> Found:
-    yield from _splits(ticker, suspected_splits(prices), "")
+    """Frames are made only of what is found: for thousands of tickers they would cost more than the checks."""
+    if is_suspected_split(prices).any():
+        yield from _splits(ticker, suspected_splits(prices), "")
     dates = prices["date"].to_numpy("datetime64[s]")
     for day in map(pd.Timestamp, dates[1:][np.isnan(prices["ret"].to_numpy()[1:])]):
         yield NO_RETURN, Case(ticker, day, f"{ticker} has a price but no return on {day:%Y-%m-%d}.")
-    stale = stale_opens(prices)["date"]
+    stale = pd.DatetimeIndex(dates[has_stale_open(prices)])
     if len(stale) >= max(FEWEST_STALE, STALE_SHARE * len(dates)):
         sentence = f"{ticker}'s open copies a close on {len(stale):,} of {len(dates):,} days, {_span(stale)}."
-        yield STALE_OPENS, Case(ticker, stale.iloc[0], sentence, len(stale))
+        yield STALE_OPENS, Case(ticker, stale[0], sentence, len(stale))
     sessions = clock.between(dates[0], dates[-1]).dates
-    if len(lacking := pd.Series(np.setdiff1d(sessions, dates, assume_unique=True))):
+    if len(lacking := pd.DatetimeIndex(np.setdiff1d(sessions, dates, assume_unique=True))):
         sentence = (
             f"{ticker} has no price for {len(lacking):,} of {len(sessions):,} sessions, {_span(lacking)}."
         )
-        yield MISSING_SESSIONS, Case(ticker, lacking.iloc[0], sentence, len(lacking))
+        yield MISSING_SESSIONS, Case(ticker, lacking[0], sentence, len(lacking))
 
 
 def _in_bars(ticker: str, bars: pd.DataFrame, clock: SessionClock, adjusted_days: np.ndarray | list) -> Found:
@@ -153,8 +155,8 @@ def _splits(ticker: str, splits: pd.DataFrame, where: str) -> Found:
         yield SPLITS, Case(ticker, day, sentence, factor)
 
 
-def _span(days: pd.Series) -> str:
-    first, last = days.iloc[0], days.iloc[-1]
+def _span(days: pd.Series | pd.DatetimeIndex) -> str:
+    first, last = days.min(), days.max()
     return f"on {first:%Y-%m-%d}" if first == last else f"from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
 
 

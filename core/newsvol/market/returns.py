@@ -53,7 +53,7 @@ def with_reference_close(prices: pd.DataFrame) -> pd.DataFrame:
 
 def log_returns(prices: pd.DataFrame) -> np.ndarray:
     """100 ln(close / reference) for one ticker's rows, known at each close; NaN at a suspected split."""
-    return np.where(_is_suspected_split(prices), np.nan, 100 * log_ratio(prices, "close", "reference"))
+    return np.where(is_suspected_split(prices), np.nan, 100 * log_ratio(prices, "close", "reference"))
 
 
 def opening_gaps(prices: pd.DataFrame) -> np.ndarray:
@@ -65,7 +65,7 @@ def opening_gaps(prices: pd.DataFrame) -> np.ndarray:
     """
     quoted = np.log(positive(prices, "open") / lagged(positive(prices, "close")))
     ordinary = np.abs(quoted) <= ORDINARY_GAP
-    masked = _has_stale_open(prices) | (~ordinary & _opens_like_split(prices))
+    masked = has_stale_open(prices) | (~ordinary & _opens_like_split(prices))
     return np.where(masked, np.nan, 100 * np.where(ordinary, quoted, log_ratio(prices, "open", "reference")))
 
 
@@ -74,13 +74,8 @@ def suspected_splits(prices: pd.DataFrame) -> pd.DataFrame:
 
     `ratio` is close / reference, so about 0.25 for a 4-for-1 split.
     """
-    found = prices.loc[_is_suspected_split(prices), ["ticker", "date", "reference", "close"]]
+    found = prices.loc[is_suspected_split(prices), ["ticker", "date", "reference", "close"]]
     return found.assign(ratio=found["close"] / found["reference"]).reset_index(drop=True)
-
-
-def stale_opens(prices: pd.DataFrame) -> pd.DataFrame:
-    """The rows of one ticker whose open is not taken for a first trade: `ticker`, `date` and `open`."""
-    return prices.loc[_has_stale_open(prices), ["ticker", "date", "open"]].reset_index(drop=True)
 
 
 def positive(prices: pd.DataFrame, column: str) -> np.ndarray:
@@ -109,7 +104,7 @@ def _opens_like_split(prices: pd.DataFrame) -> np.ndarray:
     return _looks_like_split(prices, "open", OPENING_SPLIT_RATIOS)
 
 
-def _is_suspected_split(prices: pd.DataFrame) -> np.ndarray:
+def is_suspected_split(prices: pd.DataFrame) -> np.ndarray:
     """The price moved by a split's ratio, and the session then went by as if nothing had happened."""
     no_open = np.isnan(positive(prices, "open"))
     suspect = np.where(no_open, _looks_like_split(prices, "close", SPLIT_RATIOS), _opens_like_split(prices))
@@ -124,7 +119,7 @@ def _is_suspected_split(prices: pd.DataFrame) -> np.ndarray:
     return suspect & np.isfinite(move) & ~(travelled > WIDE_RANGE * np.abs(move)) & ~heavy
 
 
-def _has_stale_open(prices: pd.DataFrame) -> np.ndarray:
+def has_stale_open(prices: pd.DataFrame) -> np.ndarray:
     """The open is a copy of a close, going by how often the latest opens were.
 
     A liquid stock opens at its previous close on up to a third of days by chance. An open that copies the

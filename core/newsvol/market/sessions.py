@@ -3,14 +3,18 @@
 Instants here are `datetime64[s]` arrays in UTC, and days are `datetime64[s]` at midnight.
 """
 
+import hashlib
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
+from importlib import metadata
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from newsvol.errors import NewsVolError
+from newsvol.jobs.cache import MEGABYTE, Cache, megabytes_asked, user_cache_folder
 
 Edge = Literal["open", "close", "previous_close"]
 DEFAULT_EXCHANGE = "XNYS"
@@ -107,7 +111,23 @@ class SessionClock:
 
 @cache
 def session_clock(exchange: str = DEFAULT_EXCHANGE) -> SessionClock:
-    """Every session that the exchange's calendar knows, up to about a year from now."""
+    """Every session that the exchange's calendar knows, up to about a year from now.
+
+    A calendar takes up to seconds to work out, so it is kept on disk for the day, for every process to read.
+    """
+    shelf = Cache(user_cache_folder() / "calendars", 0 if megabytes_asked() == 0 else 30 * MEGABYTE)
+    if not shelf.open():
+        return _from_calendar(exchange)
+    made_from = [exchange, date.today(), *map(metadata.version, ("exchange_calendars", "numpy", "newsvol"))]
+    key = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    try:
+        return shelf[key]
+    except KeyError:
+        shelf[key] = clock = _from_calendar(exchange)
+        return clock
+
+
+def _from_calendar(exchange: str) -> SessionClock:
     import exchange_calendars
 
     try:

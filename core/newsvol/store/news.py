@@ -204,7 +204,8 @@ def _matching(db: Database, catalogue: _Catalogue, filter: NewsFilter) -> np.nda
         ]
     selected = np.flatnonzero(kept)
     if filter.tickers and len(selected):
-        selected = selected[rows.tagged(stories["tickers"].take(selected), filter.tickers)]
+        tickers = stories["tickers"] if kept.all() else stories["tickers"].take(selected)
+        selected = selected[rows.tagged(tickers, filter.tickers)]
     phrases = words.phrases(filter.text)
     if sum(map(len, phrases)) > MOST_WORDS:
         raise NewsVolError(f"A search can have at most {MOST_WORDS} words.")

@@ -93,11 +93,12 @@ def story_frame(db: Database, stories: pa.Table) -> pd.DataFrame:
 
 def tagged(tickers: pa.ChunkedArray, wanted: Iterable[str]) -> np.ndarray:
     """Which stories have any of the wanted tickers; "" stands for having none."""
-    lists = pc.split_pattern(tickers, " ")
+    encoded = pc.dictionary_encode(tickers).combine_chunks()
+    lists = pc.split_pattern(encoded.dictionary, " ")
     hits = pc.is_in(pc.list_flatten(lists), pa.array(list(wanted), pa.large_string()))
-    found = np.zeros(len(tickers), bool)
+    found = np.zeros(len(lists), bool)
     found[pc.list_parent_indices(lists).filter(hits).to_numpy()] = True
-    return found
+    return pa.array(found).take(encoded.indices).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def _in_order(kind: Kind, table: pa.Table) -> pa.Table:

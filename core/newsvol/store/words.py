@@ -20,7 +20,8 @@ Phrase = tuple[str, ...]
 
 def fold(texts: pa.Array) -> pa.Array:
     wide = pc.invert(pc.string_is_ascii(texts))
-    return pc.utf8_lower(pc.replace_with_mask(texts, wide, pc.utf8_normalize(texts.filter(wide), "NFKC")))
+    plain, folded = pc.ascii_lower(texts), pc.utf8_lower(pc.utf8_normalize(texts.filter(wide), "NFKC"))
+    return pc.replace_with_mask(plain, wide, folded) if len(folded) else plain
 
 
 def for_index(texts: list[str]) -> list[str]:
