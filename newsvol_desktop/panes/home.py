@@ -108,7 +108,7 @@ class HomePane(Pane):
             self.studies[entry.name] = link
         self._top.addWidget(self.outlook)
         self._top.addLayout(_section("Run a study", _equal(*cards, spacing=8)))
-        self.outlook.refresh()
+        self.refresh()
 
     def _holdings(self) -> QLayout:
         from newsvol.store.kinds import KINDS

@@ -27,7 +27,10 @@ INVITATION = (
 
 
 class OutlookView(QWidget):
-    """`pane` is the one whose stories it shows."""
+    """`pane` is the one whose stories it shows. The `tabs` and the `part` in view come with an outlook."""
+
+    tabs: QTabWidget
+    part: QWidget
 
     def __init__(self, workspace: Workspace, project: Project, pane: QWidget) -> None:
         super().__init__()
@@ -129,6 +132,8 @@ class PartView(QWidget):
         forecasts, record = tables[study], tables["record"]
         self.forecasts = TableView(workspace, filterable=len(forecasts.frame) > FORECASTS_IN_VIEW)
         self.drivers, self.record = (TableView(workspace, filterable=False) for _ in range(2))
+        hint = " Click a row for its drivers and stories." * bool(len(forecasts.frame))
+        forecasts = replace(forecasts, note=forecasts.note + hint)
         self.forecasts.set_table(forecasts, "No stock's news meets the trading rule.")
         own = record.frame[record.frame["study"] == study].drop(columns="study")
         self.record.set_table(replace(record, frame=own, note=f"{part['settings']}, on all the dates."))
@@ -141,8 +146,8 @@ class PartView(QWidget):
         self.origin, self.verdict = label(part["origin"], wrap=True), label(part["record"], wrap=True)
         notes = [label(note, "muted", wrap=True) for note in part["notes"].splitlines()]
         below = row(spacing=20)
-        below.addLayout(column(self.drivers, None), 2)
-        below.addLayout(column(self.record, self.verdict, None, spacing=4), 3)
+        below.addLayout(column(self.drivers, None), 1)
+        below.addLayout(column(self.record, self.verdict, None, spacing=4), 1)
         self.setLayout(column(row(self.origin, badge, grow=self.origin), *notes, self.forecasts, below, None))
         self.forecasts.row_selected.connect(self._explain)
         self.forecasts.row_clicked.connect(self._read)

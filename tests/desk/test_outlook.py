@@ -264,6 +264,12 @@ def test_a_part_that_lacks_data_says_what_it_needs_and_the_others_appear():
         outlook(stocks(news=nothing))
 
 
+def test_factors_that_end_too_early_are_not_taken_for_a_day_without_candidates():
+    data = stocks(factors=lambda rows: rows[rows["date"] < "2024-06-01"])
+    with pytest.raises(NewsVolError, match="factors end too long before"):
+        outlook(data, "2030-01-01", "polarity")
+
+
 def test_the_record_is_that_of_the_backtest_until_then_and_can_say_no():
     data = market(effect=False)
     result, verdict = (

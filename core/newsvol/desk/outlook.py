@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
+from newsvol.demo import is_simulated
 from newsvol.desk.inquiries import Inquiry, keep
 from newsvol.desk.present import instant_of, present
 from newsvol.errors import NewsVolError
@@ -48,13 +49,15 @@ def make_outlook(
         raise NewsVolError(f"The {idle[0]} study makes no forecasts. Choose from: {', '.join(FORECASTING)}.")
     bases = {study.name: _basis(project, study) for study in chosen}
     fingerprint, data = _fingerprint(project, bases), Dataset.from_project(project)
-    now = np.datetime64("now", "s")
+    now: np.datetime64 = np.datetime64("now", "s")
     # A file cannot hold what came after its import: a row for a session still trading has only its open.
     imported = [np.datetime64(int(record.when.timestamp()), "s") for record in imports.history(project)]
     instant = max(imported, default=now)
     if as_of:
         now = instant_of(as_of, data.main_clock())
     result = outlook_at(data, min(instant, now), bases, progress, now)
+    if is_simulated(project):
+        result = replace(result, notes=["This market is simulated.", *result.notes])
 
     progress.begin("Saving the outlook")
     asked = {

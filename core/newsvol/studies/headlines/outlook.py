@@ -1,7 +1,5 @@
 """The screen of the next period and, while one is running, the screen that was made for that."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -47,13 +45,13 @@ def outlook(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> P
         WITH_NEWS if WITH_NEWS in settings.all_models else settings.all_models[-1],
     )
     made, documents = pd.concat([frames["pending"], frames["provisional"]]), frames["documents"]
-    if made.empty:
-        raise NewsVolError(f"The screen needs headlines on the stocks from the latest {settings.period}.")
-    clock = data.clock(made["ticker"].iloc[0])
+    clock = data.clock(documents["ticker"].iloc[0])
     reach = reach_of_prices(data, set(documents["ticker"]), clock)
     stale = sorted(set(made["ticker"]) & set(reach.stale))
     made = made[~made["ticker"].isin(stale)]
     own = made[made["model"] == model]
+    if own.empty:
+        raise NewsVolError(f"The screen needs headlines on the stocks from the latest {settings.period}.")
 
     provisional = set(frames["provisional"]["date"])
     dates = sorted(own["date"].unique(), reverse=True)
@@ -80,7 +78,7 @@ def outlook(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> P
         " ".join(_origin(date, date in provisional, clock, reach.closed, settings) for date in dates),
         Figure(f"First for {names[first['date']]}", first["ticker"], beside),
         Table("Screen", rows[["ticker", *(name for name in _COLUMNS if name in rows)]], _COLUMNS, note),
-        replace(drivers, words={"beat": "Beats the market", "calm": "Among the calmest"}),
+        drivers,
         story_rows(news, headlines["date"], headlines["ticker"]),
         {"": result},
         [*[caution] * bool(unproven), *left_out(stale, "for want of the latest price")],
@@ -109,7 +107,7 @@ def _parts(
     for row, reading in explain.read_forecasts(chosen, corpus, frames["fits"], hasty, progress):
         if reading.parts is not None:
             effects += [
-                (row["date"], row["ticker"], CHANCES[row["target"]], words[term] + part, effect)
+                (row["date"], row["ticker"], CHANCES[row["target"]].capitalize(), words[term] + part, effect)
                 for term, part, effect in reading.parts.itertuples(index=False)
                 if part != "Starting point"
             ]

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
 
+from newsvol.errors import NewsVolError
+from newsvol.features.stories import stories_by_ticker
 from newsvol.jobs.progress import Progress
-from newsvol.market.sessions import session_clock
+from newsvol.market.sessions import instants, session_clock
 from newsvol.models.sestm import TopicScorer
 from newsvol.models.word_scorers import LinearScorer
 from newsvol.studies.dataset import Dataset
@@ -48,6 +50,12 @@ def outlook(data: Dataset, settings: PolaritySettings, progress: Progress) -> Pr
     signals = scored.groupby(["entry", "ticker"], as_index=False)["score"].agg(score="mean", stories="size")
     sides = strategy.sides(signals["score"].to_numpy(), signals["entry"].to_numpy(), settings)
     signals = signals.assign(side=sides)[signals["entry"] == today]
+    unscored = stories_by_ticker(news[clock.known_at(news) > instants(scored["known"]).max()])
+    if signals.empty and set(unscored) & set(scored["ticker"]) - set(reach.stale):
+        raise NewsVolError(
+            "The latest stories have no score, because the prices or the factors end too long before them. "
+            "Import newer ones."
+        )
     called = signals[signals["side"] != 0]
     stale = called["ticker"].isin(reach.stale)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from newsvol.errors import NewsVolError
 from newsvol.features.measures import MONTH, Origin
 from newsvol.features.periods import YEAR
 from newsvol.features.stories import place_on_clock, stories_by_ticker
@@ -61,7 +62,11 @@ def outlook(data: Dataset, settings: VolatilitySettings, progress: Progress) -> 
         changes = {"origin": origin, "end": end, "horizons": (1,)}
         if len(group) < len(coming):
             changes["tickers"] = tuple(ticker for each in group for ticker in each.tickers)
-        result = run(data, settings.model_copy(update=changes), progress)
+        try:
+            result = run(data, settings.model_copy(update=changes), progress)
+        except NewsVolError as error:
+            notes.append(str(error))
+            continue
         backtests[", ".join(each.clock.exchange for each in group)] = result
         frames = result.frames()
         for each in group:
@@ -71,6 +76,8 @@ def outlook(data: Dataset, settings: VolatilitySettings, progress: Progress) -> 
             if len(rows):
                 parts.append((rows, _drivers(frames, rows), _stories(data, frames["stocks"], rows, each)))
                 origins.append(_origin(rows["date"].iloc[0], each, named=len(coming) > 1))
+    if not parts:
+        raise NewsVolError(" ".join(notes))
     rows, drivers, stories = (pd.concat(own, ignore_index=True) for own in zip(*parts, strict=True))
     seen = rows["ticker"].map(stories["ticker"].value_counts()).fillna(0).astype(int)
     rows = rows.assign(stories=seen).sort_values("forecast", ascending=False, ignore_index=True)
