@@ -94,7 +94,8 @@ def handled_by(handler: logging.Handler) -> Iterator[None]:
         yield
     finally:
         logging.getLogger().removeHandler(handler)
-        handler.close()
+        with suppress(OSError):
+            handler.close()
 
 
 def whereabouts() -> str:
