@@ -11,11 +11,12 @@ Linux only; without a screen, run it under `xvfb-run`.
 import argparse
 import sys
 import tempfile
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from desk_parts.trial import STUDIES, Step, Trial, run
+from desk_parts.trial import INQUIRIES, STUDIES, Step, Trial, run
 
 SIZES = ("demo", "desk", "tenfold")
 INTERFACES = ("peer", "command", "python", "window")
@@ -26,9 +27,9 @@ FEATURES = {
     "search": ("peer", "python", "window"),
     "text": ("peer", "python"),
     "health": ("python", "window"),
-    "export": ("command",),
+    "export": ("command", "python"),
     "plot": ("window",),
-    **dict.fromkeys(STUDIES, INTERFACES[1:]),
+    **dict.fromkeys(STUDIES + INQUIRIES, INTERFACES[1:]),
     "panes": ("window",),
 }
 AT_TENFOLD, ONLY_ONCE = ("import", "search", "text"), ("start", "plot")
@@ -44,12 +45,18 @@ def interfaces_for(size: str, feature: str, wanted: list[str]) -> list[str]:
     if (size == "tenfold" and feature not in AT_TENFOLD) or (size != "demo" and feature in ONLY_ONCE):
         return []
     chosen = [interface for interface in FEATURES[feature] if interface in wanted]
-    return chosen[-1:] if size == "desk" and feature in STUDIES else chosen
+    return chosen[-1:] if size == "desk" and feature in STUDIES + INQUIRIES else chosen
 
 
-def prepare(function: str, trial: Trial) -> None:
-    if any(step.failed for step in run(partial(call, "preparation", function), trial)):
+def studies_behind(feature: str) -> set[str]:
+    return set(STUDIES) if feature == "outlook" else {"polarity" if feature in INQUIRIES else feature}
+
+
+def prepare(function: str, trial: Trial) -> list[Step]:
+    steps = list(run(partial(call, "preparation", function), trial))
+    if any(step.failed for step in steps):
         sys.exit(f"Could not prepare the {trial.size}.")
+    return steps
 
 
 def print_row(size: str, interface: str, step: Step, earlier: dict[tuple[str, str, str], Step]) -> None:
@@ -79,9 +86,11 @@ def main(options: argparse.Namespace, work: Path) -> int:
         for feature in sorted(options.feature, key=list(FEATURES).index):
             trial = Trial(size, feature, work, options.workers)
             for interface in interfaces_for(size, feature, options.interface):
-                if feature in cold:
-                    cold.remove(feature)
-                    prepare("warm_kernels", trial)
+                for study in cold & studies_behind(feature):
+                    cold.remove(study)
+                    prepare("warm_kernels", replace(trial, feature=study))
+                if feature in INQUIRIES and not trial.runs:
+                    trial = replace(trial, runs=tuple(map(int, prepare("make_runs", trial)[0].note.split())))
                 for step in run(partial(call, interface, "act"), trial):
                     print_row(size, interface, step, steps)
                     steps[size, step.name, interface] = step

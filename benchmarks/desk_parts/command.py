@@ -2,7 +2,7 @@
 
 from import_news import measure
 
-from desk_parts.trial import STUDIES, Trial
+from desk_parts.trial import HOLDS, INQUIRIES, STUDIES, Trial
 
 NEWSVOL = ["-m", "newsvol_desktop"]
 # The window has been painted by the time that its event loop starts.
@@ -50,4 +50,24 @@ def _study(trial: Trial) -> None:
     _newsvol(trial, trial.feature, "run", trial.project, trial.feature, "--workers", trial.workers)
 
 
-FEATURES = {"start": _start, "import": _import, "export": _export, **dict.fromkeys(STUDIES, _study)}
+def _inquire(trial: Trial) -> None:
+    run, workers = trial.runs[0], ["--workers", trial.workers]
+    arguments = {
+        "ledger": [run],
+        "compare": trial.runs,
+        "report": [run, trial.scratch / "report.html"],
+        "sweep": ["polarity", "--vary", f"hold={HOLDS}", *workers],
+        "audit": [run, *workers],
+        "placebo": [run, *workers],
+        "outlook": workers,
+    }
+    _newsvol(trial, trial.feature, trial.feature, trial.project, *arguments[trial.feature])
+
+
+FEATURES = {
+    "start": _start,
+    "import": _import,
+    "export": _export,
+    **dict.fromkeys(STUDIES, _study),
+    **dict.fromkeys(INQUIRIES, _inquire),
+}

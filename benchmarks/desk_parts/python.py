@@ -1,15 +1,10 @@
 """The features from Python, with the libraries already loaded."""
 
-from pathlib import Path
-
-from desk_parts.trial import SEARCHES, STUDIES, Trial
+from desk_parts.trial import HOLDS, INQUIRIES, SEARCHES, STUDIES, Trial
+from newsvol import api
 from newsvol.desk import health
-from newsvol.importing import ImportOptions, import_files
-from newsvol.jobs.progress import working
 from newsvol.store import news, rows
 from newsvol.store.project import Project
-from newsvol.studies.catalogue import study_named
-from newsvol.studies.runs import run_study
 from newsvol.text.names import tag_stories
 from newsvol.text.sentiment import score_stories
 from newsvol.text.topics import assign_topics, default_topic_rules
@@ -20,15 +15,11 @@ def act(trial: Trial) -> None:
     FEATURES[trial.feature](trial)
 
 
-def fill(project: Project, kind: str, path: Path) -> None:
-    import_files(project, [path], ImportOptions(kind=kind))
-
-
 def _import(trial: Trial) -> None:
-    project = Project.create(trial.scratch / "new.newsvol")
+    project = api.create_project(trial.scratch / "new.newsvol")
     for kind, path in trial.files.items():
         with trial.step(f"import {kind}"):
-            fill(project, kind, path)
+            project.import_files(kind, path)
 
 
 def _search(trial: Trial) -> None:
@@ -61,10 +52,30 @@ def _health(trial: Trial) -> None:
         health.check(Project.open(trial.project))
 
 
+def _export(trial: Trial) -> None:
+    with trial.step("read prices"):
+        api.open_project(trial.project).rows("prices")
+
+
 def _study(trial: Trial) -> None:
-    study = study_named(trial.feature)
-    with trial.step(trial.feature), working(workers=trial.workers) as progress:
-        run_study(Project.open(trial.project), study, study.settings(), progress)
+    with trial.step(trial.feature):
+        api.open_project(trial.project, workers=trial.workers).run(trial.feature)
+
+
+def _inquire(trial: Trial) -> None:
+    project = api.open_project(trial.project, workers=trial.workers)
+    run = project.load_run(trial.runs[0])
+    inquiries = {
+        "ledger": run.ledger,
+        "compare": lambda: project.compare(*trial.runs),
+        "report": lambda: run.report(trial.scratch / "report.html"),
+        "sweep": lambda: project.sweep("polarity", {"hold": HOLDS.split(", ")}),
+        "audit": run.audit,
+        "placebo": run.placebo,
+        "outlook": project.outlook,
+    }
+    with trial.step(trial.feature):
+        inquiries[trial.feature]()
 
 
 FEATURES = {
@@ -72,5 +83,7 @@ FEATURES = {
     "search": _search,
     "text": _text,
     "health": _health,
+    "export": _export,
     **dict.fromkeys(STUDIES, _study),
+    **dict.fromkeys(INQUIRIES, _inquire),
 }

@@ -18,6 +18,9 @@ SAMPLE_SECONDS = 0.1
 SAMPLING_SHARE = 0.05
 KINDS = ("prices", "factors", "series", "companies", "news")
 STUDIES = ("polarity", "topics", "headlines", "vix", "volatility")
+# All but the outlook work on the polarity study, which is the quickest.
+INQUIRIES = ("ledger", "compare", "report", "sweep", "audit", "placebo", "outlook")
+HOLDS = "1, 5, 20"
 SEARCHES = ("profit", '"price target"', "weak demand")
 
 
@@ -37,12 +40,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Trial:
-    """`work` is kept between calls, and `scratch` is not."""
+    """`work` is kept between calls, and `scratch` is not. `runs` are polarity's default run and another."""
 
     size: str
     feature: str
     work: Path
     workers: int
+    runs: tuple[int, ...] = ()
     scratch: Path = Path()
     line: Connection | None = None
 

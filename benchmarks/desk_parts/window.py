@@ -3,15 +3,17 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from unittest.mock import patch
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from desk_parts.trial import SEARCHES, STUDIES, Step, Trial
+from desk_parts.trial import HOLDS, SEARCHES, STUDIES, Step, Trial
 from newsvol_desktop import app, theme
 from newsvol_desktop.driver import TICK_MILLISECONDS, Driver
 from newsvol_desktop.preferences import Preferences
+from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.message import Message
 
 POINTS, FRAMES = 1_000_000, 120
@@ -54,6 +56,19 @@ class Session(Driver):
         (wall, cpu), self._beaten = self._beaten, (time.perf_counter(), time.thread_time())
         self._step.stall = max(self._step.stall, self._beaten[0] - wall)
         self._step.stall_cpu = max(self._step.stall_cpu, self._beaten[1] - cpu)
+
+
+class _Frames(QObject):
+    """Counts how often a widget is painted."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        self.count = 0
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.count += event.type() == QEvent.Type.Paint
+        return False
 
 
 def act(trial: Trial) -> None:
@@ -136,13 +151,15 @@ def _plot(session: Session) -> None:
     for share in (0.9, 0.01):
         plot.show_period(minutes[0], minutes[int(share * POINTS)])
         with session.step(f"pan, {share:.0%} in view") as step:
-            before, began = plot.period(), time.perf_counter()
+            before, began, painted = plot.period(), time.perf_counter(), _Frames(viewport)
             QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=middle)
             for frame in range(FRAMES):
-                QTest.mouseMove(viewport, middle - QPoint(6 + frame, 0))
-                viewport.repaint()
-                session.wait(lambda: True)
-            QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=middle - QPoint(6 + FRAMES, 0))
+                shown = painted.count
+                while painted.count == shown:
+                    # pyqtgraph drops a move that comes within 10 ms of the last, so it is offered again.
+                    QTest.mouseMove(viewport, middle - QPoint(20 + frame, 0))
+                    session.wait(lambda: True)
+            QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=middle - QPoint(20 + FRAMES, 0))
             step.note = f"{FRAMES / (time.perf_counter() - began):.0f} frames a second"
         assert plot.period() > before
 
@@ -154,6 +171,61 @@ def _study(session: Session) -> None:
         session.click(pane.run_button)
 
 
+def _show_run(session: Session) -> QWidget:
+    (record,) = (record for record in session.workspace.contents.runs if record.id == session.trial.runs[0])
+    session.workspace.go(record.study, record)
+    session.settle()
+    return session.window.pane
+
+
+def _ledger(session: Session) -> None:
+    view = _show_run(session).view
+    with session.step("ledger"):
+        session.click(view.ledger.link)
+
+
+def _compare(session: Session) -> None:
+    listing = session.visit("runs").listing
+    table, held = listing.list, Qt.KeyboardModifier.NoModifier
+    for line in map(list(table.table.frame["run"]).index, session.trial.runs):
+        table.grid.scrollTo(cell := table.model.index(line, 0))
+        QTest.mouseClick(
+            table.grid.viewport(), Qt.MouseButton.LeftButton, held, table.grid.visualRect(cell).center()
+        )
+        held = Qt.KeyboardModifier.ControlModifier
+    session.settle()
+    with session.step("compare"):
+        session.click(listing.compare)
+
+
+def _report(session: Session) -> None:
+    menu, path = _show_run(session).view.hand_over.menu(), session.trial.scratch / "report.html"
+    with session.step("report"), patch.object(dialogs, "choose_target", return_value=path):
+        menu.actions()[0].trigger()
+    assert path.exists()
+
+
+def _sweep(session: Session) -> None:
+    session.click(_show_run(session).sweep_button)
+    axis = session.window.pane.sweep.form.axes[0]
+    axis.setting.set_value("hold")
+    axis.setting.activated.emit(0)
+    with session.step("sweep"):
+        session.type(axis.values, HOLDS)
+    assert session.window.pane.sweep.shown
+
+
+def _challenge(session: Session) -> None:
+    tab = session.click_tab(_show_run(session).view.tabs, "Challenge")
+    with session.step(session.trial.feature):
+        session.click(getattr(tab, session.trial.feature).button)
+
+
+def _outlook(session: Session) -> None:
+    with session.step("outlook"):
+        session.click(session.visit("home").outlook.make_button)
+
+
 FEATURES = {
     "import": _import,
     "panes": _panes,
@@ -161,4 +233,11 @@ FEATURES = {
     "health": _health,
     "plot": _plot,
     **dict.fromkeys(STUDIES, _study),
+    "ledger": _ledger,
+    "compare": _compare,
+    "report": _report,
+    "sweep": _sweep,
+    "audit": _challenge,
+    "placebo": _challenge,
+    "outlook": _outlook,
 }
