@@ -17,6 +17,8 @@ from newsvol.jobs.runner import Job, JobRunner
 Answer = TypeVar("Answer")
 Failed = Callable[[BaseException], object]
 
+PATIENCE_MILLISECONDS = 400
+
 log = logging.getLogger(__name__)
 
 
@@ -36,8 +38,12 @@ class _Request:
 
 
 class Reader(QObject):
-    """Answers short questions. Asking again under the same owner and key drops the earlier answer."""
+    """Answers short questions. Asking again under the same owner and key drops the earlier answer.
 
+    `slow_changed` says whether answers have been awaited for long enough to say so.
+    """
+
+    slow_changed = Signal(bool)
     _answered = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -50,6 +56,8 @@ class Reader(QObject):
         # One answer in each turn of the event loop, so that the times taken to draw them do not add up.
         self._turn = QTimer(self, interval=1)
         self._turn.timeout.connect(self._deliver)
+        self._patience = QTimer(self, interval=PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(lambda: self.slow_changed.emit(True))
         self._answered.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -77,11 +85,16 @@ class Reader(QObject):
         self.forget(owner, key)
         future = self._threads.submit(self.once_engine_loads(work))
         self._requests[owner, key] = _Request(future, done, failed)
+        if not self._patience.isActive():
+            self._patience.start()
         future.add_done_callback(lambda _: self._answered.emit((owner, key), future))
 
     def forget(self, owner: QObject, key: str) -> None:
         if request := self._requests.pop((owner, key), None):
             request.future.cancel()
+        if not self._requests:
+            self._patience.stop()
+            self.slow_changed.emit(False)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
@@ -99,7 +112,7 @@ class Reader(QObject):
         request = self._requests.get(asker)
         if request is None or request.future is not future:
             return
-        del self._requests[asker]
+        self.forget(*asker)
         if not isValid(asker[0]) or future.cancelled():
             return
         if (error := future.exception()) is None:

@@ -64,6 +64,7 @@ class Workspace(QObject):
     changed = Signal()
     complained = Signal(str)
     announced = Signal(str)
+    reading_slowly = Signal(bool)
     pane_wanted = Signal(str, object)
     stories_wanted = Signal(StoryQuery)
     stories_withdrawn = Signal(QObject)
@@ -79,6 +80,7 @@ class Workspace(QObject):
             workers or preferences.workers, preferences.scheduler, preferences.cache_megabytes
         )
         self._reader = Reader(self)
+        self._reader.slow_changed.connect(self.reading_slowly)
 
     @property
     def busy(self) -> bool:

@@ -20,7 +20,7 @@ class JobsBar(QFrame):
         self.setProperty("role", "jobs")
         self.setFixedHeight(34)
         self._jobs = workspace.jobs
-        self._note = READY
+        self._note, self._reading = READY, False
         self.expiry = QTimer(self, singleShot=True, interval=NOTE_MILLISECONDS)
         self.expiry.timeout.connect(self._drop_note)
         self.title, self.status = label(role="heading"), ElidedLabel(role="muted")
@@ -35,6 +35,7 @@ class JobsBar(QFrame):
         self._jobs.changed.connect(self._draw)
         self._jobs.ended.connect(self._note_ending)
         workspace.announced.connect(self._announce)
+        workspace.reading_slowly.connect(self._note_reading)
         workspace.opened.connect(self._drop_note)
         self._draw()
 
@@ -50,6 +51,11 @@ class JobsBar(QFrame):
         self.expiry.start()
         self._draw()
 
+    def _note_reading(self, reading: bool) -> None:
+        if reading != self._reading:
+            self._reading = reading
+            self._draw()
+
     def _drop_note(self) -> None:
         self._note = READY
         self._draw()
@@ -60,7 +66,7 @@ class JobsBar(QFrame):
             part.setVisible(bool(jobs))
         self.queue.setVisible(len(jobs) > 1)
         if not jobs:
-            self.status.setText(self._note)
+            self.status.setText("Reading the project…" if self._reading else self._note)
             return
         status = jobs[0].progress.status
         self.title.setText(jobs[0].title[:80])

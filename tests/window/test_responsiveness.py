@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,3 +67,14 @@ def test_a_note_in_the_jobs_bar_goes_in_time_and_with_its_project(launch, tmp_pa
     bar.expiry.setInterval(10)
     driver.workspace.announce("Exported.")
     driver.wait(lambda: bar.status.text() == "Ready", 10)
+
+
+def test_the_jobs_bar_tells_of_a_slow_read_for_as_long_as_it_lasts(launch):
+    driver, released = launch(), threading.Event()
+    status = driver.window.jobs_bar.status
+    driver.workspace.read(driver.window, lambda: released.wait(20), lambda _: None)
+    assert status.text() == "Ready"
+    driver.wait(lambda: status.text() == "Reading the project…", 10)
+    released.set()
+    driver.settle()
+    assert status.text() == "Ready"
