@@ -21,6 +21,8 @@ def duration(record: "RunRecord") -> str:
     return f"{record.seconds:.0f} s" if record.seconds < 90 else f"{record.seconds / 60:.0f} min"
 
 
-def tickers(record: "RunRecord") -> str:
-    named = record.settings["tickers"]
-    return f"{len(named)} tickers" if len(named) > 3 else ", ".join(named) or "All tickers"
+def settings(record: "RunRecord") -> str:
+    from newsvol.studies.runs import settings_of
+    from newsvol.studies.setting_words import beyond_defaults
+
+    return beyond_defaults(settings_of(record)) or "Defaults"

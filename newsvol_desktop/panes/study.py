@@ -92,14 +92,12 @@ class StudyPane(Pane):
         records = [record for record in contents.runs if record.study == self.study.name]
         self.history.clear()
         for record in records:
-            item = QListWidgetItem(_in_list(record, data_changed=False))
+            item = QListWidgetItem(f"{record.title}\n{record.summary['verdict']}")
             item.setData(_RECORD, record)
             lines = (record.title, run_words.finished(record), record.summary["verdict"], record.note[:1000])
             item.setToolTip(as_tip("\n".join(filter(None, lines))))
             self.history.addItem(item)
-        self.workspace.read(
-            self, partial(outdated, self.project, records), self._mark_outdated, key="outdated"
-        )
+        self.workspace.read(self, partial(_in_list, self.project, records), self._describe_runs, key="list")
         self._earlier.setVisible(bool(records))
         self.history.setFixedHeight(min(len(records), RUNS_IN_VIEW) * max(self.history.sizeHintForRow(0), 0))
         if records and not self._begun:
@@ -247,9 +245,9 @@ class StudyPane(Pane):
         shown = self.view.run.record.id if self.view else None
         self.history.setCurrentRow(listed.index(shown) if shown in listed else -1)
 
-    def _mark_outdated(self, runs: set[int]) -> None:
-        for item in self._items():
-            item.setText(_in_list(item.data(_RECORD), item.data(_RECORD).id in runs))
+    def _describe_runs(self, texts: list[str]) -> None:
+        for item, text in zip(self._items(), texts, strict=True):
+            item.setText(text)
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.history.item(position) for position in range(self.history.count())]
@@ -279,9 +277,13 @@ class StudyPane(Pane):
             )
 
 
-def _in_list(record: RunRecord, data_changed: bool) -> str:
-    title = record.title if record.name else f"{record.title} · {run_words.tickers(record)}"
-    return f"{title}\n{'Data changed since · ' * data_changed}{record.summary['verdict']}"
+def _in_list(project: Project, records: list[RunRecord]) -> list[str]:
+    changed = outdated(project, records)
+    return [
+        f"Run {record.id} · {record.name or run_words.settings(record)}\n"
+        f"{'Data changed since · ' * (record.id in changed)}{record.summary['verdict']}"
+        for record in records
+    ]
 
 
 def _news_span(project: Project) -> dict[str, datetime.date]:

@@ -21,11 +21,10 @@ from newsvol.studies.runs import Run, load_run
 MOST_RUNS = 8
 # A few corrected prices should not stop a test. More, and the rows that still agree are no fair sample.
 MOST_DISPUTED = 0.01
-SUMMARY_TABLES = ("tests", "losses", "settings", "figures")
+SUMMARY_TABLES = ("settings", "tests", "losses", "figures")
 _COLUMNS = {
-    "loss": Column("Mean loss", ".5g"),
-    "rows": Column("Own rows"),
-    "common": Column("Common rows"),
+    "loss": Column("Mean loss", "#.5g"),
+    "rows": Column("Rows of its own"),
     "better": Column("Lower loss"),
     "worse": Column("Higher loss"),
     "saving": Column("Lower by", ".2%"),
@@ -161,12 +160,13 @@ def _tested(so_far: Compared, common: CommonRows, runs: dict[str, Run], models: 
         )
     means, tests = daily.mean(), pairwise_tests(daily, horizon)
     words = {name: run.record.title for name, run in runs.items()}
-    losses = pd.DataFrame({"model": models, "loss": means, "rows": common.sizes, "common": rows})
+    short = {name: f"Run {run.record.id}" for name, run in runs.items()}
+    losses = pd.DataFrame({"model": models, "loss": means, "rows": common.sizes})
     base = daily.columns[0]
     gains = daily.rsub(daily[base], axis=0).drop(columns=base).cumsum().reset_index()
     tables = {
         "tests": Table(
-            "Tests on the common rows", tests, _COLUMNS, "Two-sided, on losses averaged by date.", words
+            "Tests on the common rows", tests, _COLUMNS, "Two-sided, on losses averaged by date.", short
         ),
         "losses": Table(
             f"Mean {scoring.name}", losses.rename_axis("run").reset_index(), _COLUMNS, words=words

@@ -42,7 +42,7 @@ _SCORINGS = {
     "scar": Scoring(
         "rank loss",
         rank_loss,
-        "Score; SCAR",
+        "Score",
         20,
         caveat="The rank loss is 1 less the rank correlation of score and SCAR. SCAR includes the story's own "
         "day, so this compares how well the scores explain moves, and not how well they predict them.",

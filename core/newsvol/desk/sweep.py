@@ -21,7 +21,7 @@ from newsvol.studies.dataset import Dataset
 from newsvol.studies.plots import HeatMap
 from newsvol.studies.result import Column, Figure, Result, Table
 from newsvol.studies.runs import check_needs
-from newsvol.studies.setting_words import in_words, label_of
+from newsvol.studies.setting_words import beyond_defaults, in_words, label_of
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol.studies.trials import Outcome
@@ -75,13 +75,14 @@ def find_sweep(project: Project, number: int) -> Inquiry:
 
 
 def plots(result: Result) -> dict[str, HeatMap]:
-    """A heat map of each of the `MEASURES` that the sweep has. Read by rows, its cells follow the table's."""
+    """A heat map of each of the sweep's `MEASURES`, those that vary first. By rows, its cells follow the table's."""
     table = result.tables["cells"]
     keys = list(table.frame.columns[: table.frame.columns.get_loc("effect")])
     across = list(table.frame[keys[-1]].unique())
     down = list(table.frame[keys[0]].unique()) if len(keys) > 1 else [""]
     maps: dict[str, HeatMap] = {}
-    for name in filter(table.frame.__contains__, MEASURES):
+    held = [name for name in MEASURES if name in table.frame]
+    for name in sorted(held, key=lambda name: table.frame[name].round(12).nunique() == 1):
         measure = table.column(name)
         values = pd.DataFrame(table.frame[name].to_numpy().reshape(len(down), -1), down, across)
         texts = values.map(cell_text, specification=measure.format, words={}).replace("", "none")
@@ -155,10 +156,12 @@ def _result(project: Project, asked: Mapping[str, Any], fingerprint: str) -> Res
     helped = bool(own["corrected_p"] < LEVEL and own["effect"] > 0)
     failed = int(scores["p"].isna().sum())
     count = Figure("Cells", f"{len(cells)}", f"{failed} made no test" * bool(failed))
+    fixed = cells[0].model_copy(update={key: cells[0].form_field(key).default for key in keys})
+    notes = [f"Other settings: {beyond_defaults(fixed) or 'the defaults'}.", *account.notes()]
+    if rows.fingerprint(project, STUDIES[asked["study"]].kinds) != fingerprint:
+        notes.insert(0, "The project's data has changed since this sweep.")
     sentence = _sentence(account, own, f"The best of {len(cells)} cells ({where})", by_sharpe, helped)
-    return Result(
-        sentence, helped, [count, *account.figures(places[best])], {"cells": table}, [], account.notes()
-    )
+    return Result(sentence, helped, [count, *account.figures(places[best])], {"cells": table}, [], notes)
 
 
 def _sentence(account: Account, best: pd.Series, opening: str, by_sharpe: bool, helped: bool) -> str:

@@ -23,7 +23,10 @@ def suggested(settings: Settings, key: str) -> str:
     if field.control not in ("integer", "number"):
         return as_typed(field, (True, False) if field.control == "flag" else list(field.setting.options))
     sound = []
-    for each in dict.fromkeys(map(type(value), (value / 2, value, value * 2) if value else (0, 1, 2))):
+    near = (value / 2, value, value * 2) if value else (-2, -1, 0, 1, 2)
+    for each in dict.fromkeys(
+        type(value)(min(max(each, field.minimum or 0), field.maximum or each)) for each in near
+    ):
         with suppress(SettingError):
             sound.append(getattr(settings.parse(settings.model_dump() | {key: each}), key))
     return as_typed(field, sound)

@@ -86,8 +86,12 @@ def find(project: Project, run: int) -> RunRecord:
 def load(project: Project, run: int) -> tuple[RunRecord, dict[str, pd.DataFrame]]:
     with project.reading() as db:
         record = _find(db, run)
-        blobs = db.execute("SELECT name, parquet FROM run_tables WHERE run = ?", [run]).fetchall()
-    return record, {name: from_blob(blob) for name, blob in blobs}
+        blobs = {}
+        for name, row in db.execute("SELECT name, rowid FROM run_tables WHERE run = ?", [run]).fetchall():
+            # Unlike a query, this copies the bytes without holding the GIL.
+            with db.conn.blobopen("run_tables", "parquet", row, readonly=True) as blob:
+                blobs[name] = blob.read()
+    return record, {name: from_blob(blob) for name, blob in blobs.items()}
 
 
 def annotate(project: Project, run: int, name: str | None = None, note: str | None = None) -> RunRecord:

@@ -41,6 +41,10 @@ def changes_from(base: Settings, settings: Settings) -> str:
     )
 
 
+def beyond_defaults(settings: Settings) -> str:
+    return changes_from(type(settings)(), settings)
+
+
 def settings_table(settings: Settings, title: str = "Settings") -> Table:
     lines = [(label_of(settings, key), in_words(settings, key)) for key, _ in settings]
     return Table(title, pd.DataFrame(lines, columns=["setting", "value"]))

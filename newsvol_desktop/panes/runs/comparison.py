@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from newsvol.desk.comparison import SUMMARY_TABLES, Compared, compare, plots
+from newsvol.desk.comparison import Compared, compare, plots
 from newsvol.studies.plots import Curves
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
@@ -12,9 +12,11 @@ from newsvol_desktop.plots.time_plot import TimePlot
 from newsvol_desktop.plots.traces import Line, Panel
 from newsvol_desktop.widgets.controls import Choice, ChoicesEntry
 from newsvol_desktop.widgets.message import EmptyState, Message
-from newsvol_desktop.widgets.parts import column, frame, label, row, scrolled, split
+from newsvol_desktop.widgets.parts import column, frame, label, row, scrolled
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
+
+PLOT_HEIGHT, TESTS_WIDTH = 420, 470
 
 
 class ComparisonTab(Pane):
@@ -33,12 +35,15 @@ class ComparisonTab(Pane):
             control.setAccessibleName(name)
             self._controls[name] = frame(row(label(name, "muted"), control, spacing=6))
         self.heading, self.message = Heading(), Message()
-        self.plot, self.tables = TimePlot(workspace), TableStack(workspace)
+        self.plot = TimePlot(workspace)
+        self.plot.setMinimumHeight(PLOT_HEIGHT)
+        self.settings, self.tests, self.figures = (TableStack(workspace) for _ in range(3))
         self.empty = EmptyState("runs", "", "")
-        tables = scrolled(column(self.tables, None, margins=(0, 0, 12, 0)))
-        self._plotted = frame(column(self.plot, margins=(12, 0, 0, 0)))
-        halves = split(tables, self._plotted, (560, 580))
-        self._body = frame(column(self.heading, halves, grow=halves))
+        self._beside = frame(column(self.tests, None))
+        self._beside.setFixedWidth(TESTS_WIDTH)
+        middle = row(self._beside, self.plot, spacing=16, grow=self.plot)
+        below = scrolled(column(self.settings, middle, self.figures, None, spacing=14, margins=(0, 0, 8, 0)))
+        self._body = frame(column(self.heading, below, grow=below))
         page = column(row(*self._controls.values(), None, spacing=16), self.message, margins=(0, 10, 0, 0))
         for part in (self.empty, self._body):
             page.addWidget(part, 1)
@@ -105,7 +110,15 @@ class ComparisonTab(Pane):
         self.empty.hide()
         self._body.show()
         self.heading.show_result(found)
-        self.tables.set_tables({name: found.tables[name] for name in SUMMARY_TABLES if name in found.tables})
+        stacks = (
+            (self.settings, ["settings"]),
+            (self.tests, ["tests", "losses"]),
+            (self.figures, ["figures"]),
+        )
+        for stack, names in stacks:
+            stack.set_tables({name: found.tables[name] for name in names if name in found.tables})
+        self.settings.views["settings"].empty.setText("These runs have the same settings and data.")
+        self._beside.setVisible("tests" in found.tables)
         self._read_plots()
 
     def _read_plots(self) -> None:
@@ -118,14 +131,18 @@ class ComparisonTab(Pane):
         panels = [
             Panel(
                 plot.up.label,
-                [Line(trace.name, trace.values, trace.colour) for trace in plot.traces],
+                # Outcomes would dwarf any forecast but one of variance, so they wait in the legend.
+                [
+                    Line(t.name, t.values, t.colour, hidden=t.colour is None and not plot.log)
+                    for t in plot.traces
+                ],
                 plot.up.format,
                 can_log=plot.log,
                 baseline=plot.baseline is not None,
             )
             for plot in curves
         ]
-        self._plotted.setVisible(bool(panels))
+        self.plot.setVisible(bool(panels))
         if panels:
             self.plot.log_button.setChecked(any(plot.log for plot in curves))
             self.plot.draw(" · ".join(plot.title for plot in curves), panels, keep_zoom=True)

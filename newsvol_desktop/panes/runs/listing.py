@@ -7,6 +7,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout
 
+from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.result import Column, Table
@@ -77,7 +78,7 @@ class ListingTab(Pane):
     def refresh(self) -> None:
         records = self.workspace.contents.runs
         self._pages.setCurrentIndex(bool(records))
-        self.workspace.read(self, partial(outdated, self.project, records), partial(self._draw, records))
+        self.workspace.read(self, partial(_listing, self.project, records), partial(self._draw, records))
 
     @property
     def _selected(self) -> list[RunRecord]:
@@ -87,10 +88,10 @@ class ListingTab(Pane):
     def _first(self) -> RunRecord:
         return self._selected[0]
 
-    def _draw(self, records: list[RunRecord], changed: set[int]) -> None:
+    def _draw(self, records: list[RunRecord], table: Table) -> None:
         self._records = {record.id: record for record in records}
         if records:
-            self.list.set_table(_listing(records, changed))
+            self.list.set_table(table)
 
     def _runs_listed(self) -> list[int]:
         return [int(run) for run in self.list.table.frame["run"].iloc[self.list.model.rows]]
@@ -149,14 +150,15 @@ class ListingTab(Pane):
             self._records[run.record.id] = run.record
 
 
-def _listing(records: list[RunRecord], changed: set[int]) -> Table:
+def _listing(project: Project, records: list[RunRecord]) -> Table:
+    changed = outdated(project, records)
     lines = [
         {
             "run": record.id,
             "name": record.name,
             "study": STUDIES[record.study].title,
             "finished": record.finished.astimezone().replace(tzinfo=None),
-            "tickers": run_words.tickers(record),
+            "settings": run_words.settings(record),
             "data": "Changed since" if record.id in changed else "Current",
             "verdict": record.summary["verdict"],
         }

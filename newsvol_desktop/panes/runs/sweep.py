@@ -38,6 +38,7 @@ class SweepTab(Pane):
         self._records: list[InquiryRecord] = []
         self._wanted: int | None = None
         self._job: Job | None = None
+        self._filled = False
         self.form, self.history = SweepForm(workspace), QListWidget()
         self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.history.setFont(theme.small_font())
@@ -83,6 +84,7 @@ class SweepTab(Pane):
         self.workspace.read(self, partial(inquiries.history, self.project, KIND), self._list, key="list")
 
     def receive(self, parcel: StartSweep) -> None:
+        self._filled = True
         self.form.fill(parcel.study, parcel.settings)
         self.form.axes[0].setting.setFocus()
 
@@ -93,10 +95,13 @@ class SweepTab(Pane):
             when = f"Sweep {record.id} · {record.finished.astimezone():%d %b %Y, %H:%M}"
             QListWidgetItem(f"{subject_of(record.asked)}\n{when}", self.history)
         numbers = [record.id for record in records]
-        if numbers:
+        if numbers and not self._filled:
+            self._choose(self.history.item(0))
+        elif numbers:
             self._open(numbers.index(self._wanted) if self._wanted in numbers else 0)
         else:
             self.shown = None
+        self._filled = True
         self._draw_state()
 
     def _choose(self, item: QListWidgetItem) -> None:
@@ -129,6 +134,8 @@ class SweepTab(Pane):
             self._draw_state()
 
     def _show(self, opened: Opened) -> None:
+        if self.shown and self.shown.record.id != opened[0].record.id:
+            self.measure.set_options({})
         self.shown, self._maps, self._settings = opened
         self.heading.show_result(self.shown.result)
         self.cells.set_table(self.shown.result.tables["cells"])
