@@ -17,7 +17,7 @@ enter() {
   unshare "$1" --mount --pid --fork --kill-child --mount-proc="$root/proc" bash -ec '
     mount -t tmpfs shm "$0/dev/shm"
     mount -t tmpfs tmp "$0/tmp"
-    [ ! -d "$0/media" ] || mount --bind -o ro "$0/media" "$0/media"
+    mount --bind -o ro "$0/media" "$0/media"
     exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"
   ' "$root" "${@:2}"
 }
@@ -34,24 +34,20 @@ if [ ! -e "$mark" ]; then
   [ -z "$(ls -A "$root" 2>/dev/null)" ] || fail "$root holds files, and was not made by this script"
   # shellcheck disable=SC2016
   read -r mirror suite < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' | grep -v -e '-[a-z]*$') || true
-  debootstrap --variant=minbase "${SUITE:-${suite:?set SUITE}}" "$root" "${MIRROR:-${mirror:?set MIRROR}}"
+  unshare --mount debootstrap --variant=minbase "${SUITE:-${suite:?set SUITE}}" "$root" "${MIRROR:-${mirror:?set MIRROR}}"
   touch "$mark"
 fi
 
 echo "== Installing the package, with its declared dependencies and Xvfb"
-cp "$deb" "$root/root/newsvol.deb"
+cp "$deb" "$root/var/tmp/newsvol.deb"
 online apt-get update -qq
 offline dpkg --purge newsvol 2>/dev/null
-# Naming the package as apt removes orphans keeps what it depends on now, and no more.
-online apt-get install -y -qq --no-install-recommends --autoremove /root/newsvol.deb >/dev/null
-# Xvfb brings libraries of its own, which could hide one that the package forgot to declare.
-if [ ! -e "$root/usr/bin/Xvfb" ]; then
-  offline env LD_LIBRARY_PATH=/opt/newsvol/_internal find /opt/newsvol -path '*/Qt/*.so*' ! -name libqgtk3.so \
-    -exec ldd {} + | { ! grep 'not found'; } || fail "Qt needs a library that the package does not declare"
-  online apt-get install -y -qq --no-install-recommends xvfb xauth >/dev/null
-fi
-offline find / -xdev -path /opt/newsvol -prune -o \( -name 'python[0-9]*' -o -name 'libpython*' \) ! -type d \
-  ! -path '/usr/share/*' -print | { ! grep .; } || fail "the root has a Python"
+# Xvfb comes second, because the libraries that it brings could hide one that the package forgot to declare.
+online apt-get install -y -qq --no-install-recommends --autoremove /var/tmp/newsvol.deb xvfb- xauth- >/dev/null
+linked=$(offline env LD_LIBRARY_PATH=/opt/newsvol/_internal find /opt/newsvol -path '*/Qt/*.so*' ! -name libqgtk3.so -exec ldd {} +)
+! grep 'not found' <<<"$linked" || fail "Qt needs a library that the package does not declare"
+online apt-get install -y -qq --no-install-recommends xvfb xauth >/dev/null
+offline find /usr/bin /usr/lib /usr/local -name 'python*' -o -name 'libpython*' | { ! grep .; } || fail "the root has a Python"
 [ "$(offline cat /proc/net/route | wc -l)" -le 1 ] ||
   fail "the root has a network"
 echo "Installed: $(offline du -s --block-size=1MB /opt/newsvol | cut -f1) MB on disk"
