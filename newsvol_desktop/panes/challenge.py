@@ -4,34 +4,50 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from newsvol.desk import audit, placebo
 from newsvol.desk.inquiries import Inquiry, latest
 from newsvol.jobs.progress import Progress
 from newsvol.store.project import Project
+from newsvol.studies.result import Result
 from newsvol.studies.runs import Run
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.plots.point_plot import PointPlot, Points, Scale
 from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.message import Message
-from newsvol_desktop.widgets.parts import Part, button, column, frame, label, row, scrolled
+from newsvol_desktop.widgets.parts import Part, button, column, frame, label, row, scrolled, scroller_of
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
 PLOT_HEIGHT = 200
+SETTLING_MILLISECONDS = 50
 # The placebos are dealt in order onto these lanes of the strip, so that close ones do not hide each other.
 _LANES = np.array([0, 2, -1, 1, -2])
 _DRAWS = (placebo.DRAWS, 49, 99, 199)
 
 
 class ChallengeTab(QWidget):
+    """Built when first shown."""
+
+    in_view = Signal(bool)
+
     def __init__(self, workspace: Workspace, run: Run) -> None:
         super().__init__()
-        self.audit, self.placebo = AuditSection(workspace, run), PlaceboSection(workspace, run)
-        self.sections = column(self.audit, frame(role="rule"), self.placebo, spacing=14)
-        self.setLayout(column(scrolled(column(self.sections, None, margins=(0, 12, 8, 8)))))
+        self._workspace, self._run = workspace, run
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            self.audit = AuditSection(self._workspace, self._run)
+            self.placebo = PlaceboSection(self._workspace, self._run)
+            sections = (self.audit, frame(role="rule"), self.placebo)
+            self.setLayout(column(scrolled(column(*sections, None, spacing=14, margins=(0, 12, 8, 8)))))
+        self.in_view.emit(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.in_view.emit(False)
 
 
 class _Section(QWidget):
@@ -81,9 +97,18 @@ class _Section(QWidget):
     def _start(self) -> None:
         self.message.clear()
         self.workspace.submit(
-            self, self._title, self.work(), lambda _: None, self.message.show_error, writes=True
+            self, self._title, self.work(), self._finish, self.message.show_error, writes=True
         )
         self._draw_button()
+
+    def _finish(self, found: Inquiry) -> None:
+        self.draw(found)
+        # The page has grown only once it has been laid out again.
+        QTimer.singleShot(SETTLING_MILLISECONDS, self, self._bring_into_view)
+
+    def _bring_into_view(self) -> None:
+        if page := scroller_of(self):
+            page.verticalScrollBar().setValue(self.y() - 12)
 
     def _draw_button(self) -> None:
         # The job outlives this view if another run is opened meanwhile, so it is found by its title.
@@ -148,27 +173,31 @@ class PlaceboSection(_Section):
         super().draw(found)
         self.plot.setVisible(found is not None)
         if found:
-            draws = found.result.tables["draws"].frame
-            real, others = draws[:1], draws[1:].sort_values("statistic")
-            lanes, unlabelled = np.resize(_LANES, len(others)), [""] * len(others)
-            points = [
-                Points(placebo.REAL, real["statistic"].to_numpy(), np.zeros(1), 1, 16, [placebo.REAL]),
-                Points(
-                    "Placebos",
-                    others["statistic"].to_numpy(),
-                    lanes,
-                    0,
-                    10,
-                    unlabelled,
-                    others["news"].tolist(),
-                ),
-            ]
-            self.plot.draw(placebo.TITLE, points, Scale(placebo.STATISTIC.label), Scale())
+            self.plot.draw(placebo.TITLE, _strip(found.result), Scale(placebo.STATISTIC.label), Scale())
 
     def _offer(self, methods: list[str]) -> None:
         self.method.set_options({method: placebo.METHODS[method].capitalize() for method in methods})
         self.method.setVisible(len(methods) > 1)
+        self.workspace.read(
+            self, partial(latest, self.project, placebo.KIND, self.run.record.id), self._resume
+        )
+
+    def _resume(self, found: Inquiry | None) -> None:
+        if found:
+            self.method.set_value(found.record.asked["method"])
+        self.draw(found)
 
 
 def _latest_placebo(project: Project, run: int, method: str) -> Inquiry | None:
     return placebo.latest_by_method(project, run).get(method)
+
+
+def _strip(result: Result) -> list[Points]:
+    """A dot for each placebo, and an upright line for the real news."""
+    draws = result.tables["draws"].frame
+    real, others = draws["statistic"][0], draws[1:].sort_values("statistic")
+    lanes, unlabelled = np.resize(_LANES, len(others)), [""] * len(others)
+    return [
+        Points(placebo.REAL, np.full(3, real), np.array([-3, 0, 3]), 1, np.array([0, 13, 0])),
+        Points("Placebos", others["statistic"].to_numpy(), lanes, 0, 10, unlabelled, others["news"].tolist()),
+    ]

@@ -42,13 +42,16 @@ class ResultView(QWidget):
         heading: list[Part] = [10, label("Notes", "heading")] if notes else []
         self.account = column(FunnelView(result.funnel), *heading, *notes, 10)
         self.tabs = QTabWidget()
-        self.challenge = ChallengeTab(workspace, run) if STUDIES[record.study].forecasts else None
-        if self.challenge:
-            self.tabs.addTab(self.challenge, "Challenge")
+        self.corner = row(spacing=12, margins=(0, 0, 0, 3))
+        controls = frame(self.corner)
+        self.tabs.setCornerWidget(controls)
+        if STUDIES[record.study].forecasts:
+            challenge = ChallengeTab(workspace, run)
+            self.tabs.addTab(challenge, "Challenge")
+            # A challenge is of the whole run, whatever model or target the other tabs show.
+            challenge.in_view.connect(controls.setDisabled)
         page = scrolled(column(self.account, None, margins=(0, 12, 8, 0)))
         self.tabs.addTab(page, "Funnel")
-        self.corner = row(spacing=12, margins=(0, 0, 0, 3))
-        self.tabs.setCornerWidget(frame(self.corner))
         origin = label(f"Run {record.id} · {run_words.duration(record)}", "small")
         origin.setToolTip(f"Finished {run_words.finished(record)}")
         self.hand_over = HandOverButton(workspace, lambda: record)

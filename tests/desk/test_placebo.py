@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from markets import market, nothing
+from newsvol.desk.challenges import Claim
+from newsvol.desk.hindsight import Snapshot
+from newsvol.desk.placebo import methods_for, p_value, placebo
+from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
+from newsvol.studies.catalogue import STUDIES
+from newsvol.studies.evidence import Evidence
+from newsvol.studies.result import Column, Result, Table
+
+POLARITY = STUDIES["polarity"]
+QUICK = POLARITY.settings.parse({"refit": "year", "models": "wordlist"})
+
+
+def claim(data):
+    return Claim(POLARITY, QUICK, Snapshot.of(data), POLARITY.run(data, QUICK, Progress()))
+
+
+def scripted(*statistics, data=None, p=0.01):
+    """A study whose reruns give these t statistics in turn: None for no test, and an error to raise it."""
+    script = iter(statistics)
+
+    def result(statistic):
+        if isinstance(statistic, Exception):
+            raise statistic
+        rows = pd.DataFrame({"date": [0], "ticker": "A", "model": "m", "t": statistic})
+        return Result("Too few.", None, [], {"forecasts": Table("", rows)}, [], [])
+
+    def evidence(frames, _):
+        t = frames["forecasts"]["t"][0]
+        return None if t is None else Evidence("m", "twin", "y", Column("Gain", ".1f"), t, t, p)
+
+    study = replace(POLARITY, run=lambda *_: result(next(script)), evidence=evidence)
+    return Claim(
+        study, QUICK, Snapshot.of(data or market(surprises=nothing, trends=nothing)), result(statistics[0])
+    )
+
+
+def test_a_planted_effect_beats_every_shuffle():
+    made = claim(market(stocks=20, bars=nothing, companies=nothing))
+    assert made.result.news_helped
+    assert methods_for(made.result, QUICK) == ["shift", "shuffle"]
+    result = placebo(made, Progress(), "shuffle")
+    draws = result.frames()["draws"]
+    assert p_value(result) == 1 / 20
+    assert result.verdict == "The real news beat all 19 placebos shuffled across tickers (p = 0.050)."
+    assert draws["statistic"][0] == made.result.frames()["tests"]["statistic"][0]
+    assert abs(draws["statistic"][1:].mean()) < 1
+
+
+def test_ties_count_against_the_real_news():
+    result = placebo(scripted(2.0, 2.0, 3.0, *[0.0] * 17), Progress())
+    assert p_value(result) == (1 + 2) / (1 + 19)
+    assert "2 of 19" in result.verdict
+
+
+def test_beating_the_placebos_is_not_taken_for_beating_the_twin():
+    result = placebo(scripted(0.5, *[-1.0] * 19, p=0.3), Progress())
+    assert result.verdict.endswith("(p = 0.050), but it did not beat the no-news twin.")
+
+
+def test_placebos_that_give_no_test_are_left_out_and_counted():
+    result = placebo(scripted(5.0, NewsVolError("No story."), None, *[0.0] * 17), Progress())
+    assert p_value(result) == 1 / 18
+    assert "too few to tell" in result.verdict
+    assert (result.funnel[-1].kept, result.funnel[-1].lost) == (17, 2)
+    assert result.notes[-1].endswith("No story.")
+
+
+@pytest.mark.parametrize(
+    ("statistics", "asked", "message"),
+    [
+        ([None], {}, "made no test"),
+        ([1.0, *[None] * 19], {}, "No placebo could be tested"),
+        ([1.0], {"draws": 5}, "at least 19"),
+        ([1.0], {"method": "shuffle"}, "takes 20 stocks"),
+        ([1.0], {"method": "stir"}, "Choose from"),
+    ],
+)
+def test_what_cannot_be_tested_is_refused(statistics, asked, message):
+    with pytest.raises(NewsVolError, match=message):
+        placebo(scripted(*statistics), Progress(), **asked)
+
+
+def test_a_few_months_of_news_are_too_few_to_shift():
+    short = market(news=lambda news: news[news["time"] > "2024-06"])
+    with pytest.raises(NewsVolError, match="too short"):
+        placebo(scripted(1.0, data=short), Progress())
