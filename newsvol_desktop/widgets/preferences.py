@@ -1,7 +1,7 @@
 """The Preferences dialog: where the work runs, and how much of it is kept."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from newsvol.jobs.cache import MEGABYTE, SIZE_VARIABLE, Cache, megabytes_asked
 from newsvol.jobs.machine import MOST_WORKERS, fitting_workers
@@ -39,20 +39,15 @@ class PreferencesDialog(QDialog):
         form.addRow("&Workers", self.workers)
         form.addRow("", _hint("Automatic takes as many as the cores and the free memory allow."))
         form.addRow("Dask &scheduler", self.scheduler)
-        form.addRow(
-            "", _hint("Such as tcp://host:8786. Runs then send your news and prices to that cluster.")
-        )
+        form.addRow("", _hint("Such as tcp://host:8786. Your news and prices are sent there."))
         form.addRow("&Cache size", self.limit)
         kept = "Finished fits are kept, so that a rerun is quick and a stopped run resumes."
         form.addRow("", _hint(kept if asked is None else f"The variable {SIZE_VARIABLE} sets this."))
         form.addRow("", row(self.used, None, self.clear))
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, 8, self.buttons, margins=16))
-        self.setMinimumWidth(520)
+        self.save = button("Save", self.accept, "primary")
+        self.save.setDefault(True)
+        self.setLayout(column(form, 8, row(None, button("Cancel", self.reject), self.save), margins=16))
+        self.setMinimumWidth(540)
         self._measure()
 
     def accept(self) -> None:
@@ -84,6 +79,7 @@ class PreferencesDialog(QDialog):
 
 def _counter(most: int, value: int, zero: str) -> QSpinBox:
     box = QSpinBox(maximum=most, specialValueText=zero)
+    box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     box.setGroupSeparatorShown(True)
     box.setValue(min(value, most))
     return box

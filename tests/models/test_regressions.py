@@ -55,3 +55,11 @@ def test_garch_forecasts_equal_archs(horizon):
     fit = arch_model(returns, mean="Zero").fit(last_obs=1000, disp="off")
     theirs = fit.forecast(horizon=horizon, start=999).variance.mean(axis=1)[:-1]
     assert garch_variances(returns, 1000, horizon)[1000:] == pytest.approx(theirs.to_numpy(), rel=1e-3)
+
+
+def test_gamma_ridge_in_blocks_equals_it_whole(x, monkeypatch):
+    y, penalties = np.exp(x[:, 0] / 3 + np.random.default_rng(0).normal(size=len(x))), np.full(3, 0.1)
+    whole = gamma_ridge(x, y, penalties).predict(x)
+    monkeypatch.setattr("newsvol.models.least_squares.LARGEST_WHOLE", 0)
+    monkeypatch.setattr("newsvol.models.least_squares.BLOCK_VALUES", 100)
+    assert gamma_ridge(x, y, penalties).predict(x) == pytest.approx(whole, abs=1e-12)

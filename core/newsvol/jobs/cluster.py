@@ -112,7 +112,10 @@ class Cluster(Pool):
     def _count_workers(self) -> int:
         if self._client is None or self._client.status != "running":
             raise self._lost()
-        workers, self._watched = len(self._client.nthreads()), time.monotonic()
+        try:
+            workers, self._watched = len(self._client.nthreads()), time.monotonic()
+        except OSError:
+            raise self._lost() from None
         if workers:
             self._staffed = self._watched
         return workers

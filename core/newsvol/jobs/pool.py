@@ -156,9 +156,14 @@ class WorkerPool(Pool):
     """Processes on this machine: by default as many as its cores and memory allow."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self.workers = min(workers or fitting_workers(), MOST_WORKERS)
+        self._asked, self._started_with = workers, 0
         self._context = _RecordingContext()
         self._executor: ProcessPoolExecutor | None = None
+
+    @property
+    def workers(self) -> int:
+        """Settled when they start, by the memory that is free then."""
+        return self._started_with if self._executor else min(self._asked or fitting_workers(), MOST_WORKERS)
 
     def stop(self) -> None:
         """Kill the workers and wait for them to go."""
@@ -177,5 +182,6 @@ class WorkerPool(Pool):
 
     def _submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
         if self._executor is None:
-            self._executor = ProcessPoolExecutor(self.workers, self._context, _start_worker)
+            self._started_with = self.workers
+            self._executor = ProcessPoolExecutor(self._started_with, self._context, _start_worker)
         return self._executor.submit(run_task, function, task)

@@ -21,6 +21,8 @@ TRIAL_SHARE = 0.25
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
 # Single moves beyond this many deviations would decide the twin's slope alone.
 MOVE_LIMIT = 3.0
+# Roughly what a refit needs, over the several copies of the counts, for each term of each story.
+BYTES_PER_TERM = 64
 
 Scorer = LinearScorer | TopicScorer
 

@@ -34,9 +34,8 @@ def run(data: Dataset, settings: PolaritySettings, progress: Progress) -> Result
     splits = _schedule(mentions, settings)
     everything = Split(slice(0, len(mentions)), slice(len(mentions), len(mentions)))
     progress.begin("Learning the words", len(splits) + 1, "refits")
-    *fits, whole = progress.map_cached(
-        fitting.fit, fitting.refits(mentions, [*splits, everything], texts, settings)
-    )
+    tasks = fitting.refits(mentions, [*splits, everything], texts, settings)
+    *fits, whole = progress.map_cached(fitting.fit, tasks, fitting.BYTES_PER_TERM * len(texts.terms.ids))
 
     progress.begin("Testing the scores")
     mentions = mentions.join(pd.concat([fitted.scores for fitted in fits]))
