@@ -29,10 +29,16 @@ def create_project(
 
 
 def create_demo(
-    path: str | os.PathLike[str], *, seed: int = 0, effect: bool = True, workers: int | None = 1
+    path: str | os.PathLike[str],
+    *,
+    seed: int = 0,
+    effect: bool = True,
+    stocks: int = 30,
+    years: int = 6,
+    workers: int | None = 1,
 ) -> Project:
     """A project that holds a simulated market, with effects of news planted in it or none."""
     from newsvol.demo import write_demo
 
-    write_demo(Path(path).expanduser(), seed, effect)
+    write_demo(Path(path).expanduser(), seed, effect, stocks=stocks, years=years)
     return open_project(path, workers=workers)

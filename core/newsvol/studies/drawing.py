@@ -10,6 +10,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -116,8 +117,8 @@ def _draw_curves(axes: Axes, plot: Curves) -> float:
     if plot.baseline is not None:
         axes.axhline(plot.baseline, **guide)
     if plot.diagonal:
-        reach = [min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])]
-        axes.plot(reach, reach, linestyle="--", **guide)
+        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        axes.axline((0, 0), slope=1, linestyle="--", **guide)
     if plot.log:
         axes.set_yscale("log")
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
@@ -131,7 +132,7 @@ def _draw_curves(axes: Axes, plot: Curves) -> float:
         _name_axis(axes.xaxis, plot.across)
     axes.grid(axis="y")
     names = [_short(trace.name) for trace in plot.traces]
-    columns = max(1, min(len(names), 120 // (max(map(len, names), default=0) + 8)))
+    columns = max(1, min(len(names), 105 // (max(map(_letters, names), default=0) + 9)))
     if any(names):
         axes.legend(drawn, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderpad=0)
     return 2.15 + 0.17 * -(-len(names) // columns)
@@ -212,4 +213,13 @@ def _name_axis(axis: Axis, column: Column) -> None:
 
 def _short(name: str) -> str:
     name = on_one_line(name)
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+    return (
+        name
+        if _letters(name) <= LONGEST_NAME
+        else f"{name[: LONGEST_NAME * len(name) // _letters(name) - 1]}…"
+    )
+
+
+def _letters(text: str) -> int:
+    """How many Latin letters take as much room."""
+    return sum(1 + (east_asian_width(sign) in "WF") for sign in text)

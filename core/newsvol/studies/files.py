@@ -20,6 +20,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     try:
         with draft.open("xb") as file:
             if target.is_file():
+                # Renaming would replace even a file that is read-only.
+                target.open("ab").close()
                 copymode(target, draft)
             yield file
         draft.replace(target)

@@ -1,15 +1,16 @@
 """A result as a folder of files."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from newsvol.errors import NewsVolError
+from newsvol.studies.files import replacing
 from newsvol.studies.repeating import SETTINGS_FILE
 from newsvol.studies.result import Result
 from newsvol.studies.runs import Run
-from newsvol.studies.spreadsheets import write_csv
+from newsvol.studies.spreadsheets import stream_csv
 
 
 def write_run(run: Run, folder: Path) -> None:
@@ -41,14 +42,14 @@ def write_result(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         stale = [path for path in _earlier_tables(folder) if path.stem not in result.tables]
-        # All is written aside first, so that a full disk leaves the earlier result whole.
-        with TemporaryDirectory(prefix=".newsvol-", dir=folder) as aside:
-            for name, frame in result.frames().items():
-                write_csv(frame, Path(aside, f"{name}.csv"))
+        # No file is replaced until all are written, so that a full disk leaves the earlier result whole.
+        with ExitStack() as drafts:
             for name, text in ({"summary.json": summary} | (texts or {})).items():
-                Path(aside, name).write_text(text, "utf-8")
-            for written in sorted(Path(aside).iterdir()):
-                written.replace(folder / written.name)
+                (file := drafts.enter_context(replacing(folder / name))).write(text.encode())
+                file.flush()
+            for name, frame in result.frames().items():
+                stream_csv(frame, file := drafts.enter_context(replacing(folder / f"{name}.csv")))
+                file.flush()
         for path in stale:
             path.unlink()
     except OSError as error:

@@ -3,7 +3,7 @@
 import io
 import re
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -36,17 +36,21 @@ def inert_headings(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    with replacing(path) as file:
+        stream_csv(frame, file)
+
+
+def stream_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
     """UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     table = pa.table([_as_written(column) for column in table.columns], names=table.column_names)
     texts = [column for column in table.columns if pa.types.is_large_string(column.type)]
     quoted = any(pc.any(pc.match_substring_regex(text, '[",\r\n]')).as_py() for text in texts)
-    with replacing(path) as file:
-        # With the longer line end, a heading that holds either of its characters is quoted.
-        headings = inert_headings(frame.head(0)).to_csv(index=False, lineterminator="\r\n")
-        file.write(f"{headings[:-2]}\n".encode())
-        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-        pyarrow.csv.write_csv(table, file, options)
+    # With the longer line end, a heading that holds either of its characters is quoted.
+    headings = inert_headings(frame.head(0)).to_csv(index=False, lineterminator="\r\n")
+    file.write(f"{headings[:-2]}\n".encode())
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    pyarrow.csv.write_csv(table, file, options)
 
 
 def write_excel(frame: pd.DataFrame, path: Path) -> None:

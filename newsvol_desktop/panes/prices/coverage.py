@@ -11,6 +11,7 @@ from newsvol.store.news import NewsFilter
 from newsvol_desktop.panes.pane import Pane
 from newsvol_desktop.panes.prices.place import Place
 from newsvol_desktop.plots.coverage_map import CoverageMap
+from newsvol_desktop.plots.exporting import PictureExport
 from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.parts import ElidedLabel, column, row
 from newsvol_desktop.widgets.search import search_box
@@ -37,7 +38,10 @@ class CoverageTab(QWidget):
         self.kind.setAccessibleName("Kind")
         self.filter.setFixedWidth(170)
         self.map, self.readout = CoverageMap(), ElidedLabel(_HINT, "small")
-        controls = row(self.kind, self.filter, self.gaps_first, 8, self.readout, grow=self.readout)
+        self.picture = PictureExport(pane.workspace, self.map.viewport(), lambda: "Coverage by month")
+        controls = row(
+            self.kind, self.filter, self.gaps_first, 8, self.readout, self.picture.button, grow=self.readout
+        )
         self.setLayout(column(controls, self.map, margins=(0, 10, 0, 0), grow=self.map))
         for changed in (self.kind.activated, self.filter.textChanged, self.gaps_first.toggled):
             changed.connect(lambda _: self._load())

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from newsvol.demo import ORIGIN
+from newsvol.demo import is_simulated
 from newsvol.desk import audit, inquiries
 from newsvol.desk.report.parts import Prose
-from newsvol.store import imports, rows
+from newsvol.store import rows
 from newsvol.store.project import Project
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.runs import Run, outdated
@@ -76,7 +76,3 @@ def _costs(run: Run) -> Prose:
         return Prose("Trades were charged nothing, so the net returns could not be earned.", "No costs.")
     text = f"Each trade is charged a flat {cost:g} basis points, with no market impact, and every short is filled."
     return Prose(text, "Costs.")
-
-
-def is_simulated(project: Project) -> bool:
-    return any(record.files == [ORIGIN] for record in imports.history(project))

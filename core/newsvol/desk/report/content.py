@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from newsvol.demo import is_simulated
 from newsvol.desk import inquiries, ledger, placebo
 from newsvol.desk.exhibits import study_plots
-from newsvol.desk.report.caveats import caveats, is_simulated
+from newsvol.desk.report.caveats import caveats
 from newsvol.desk.report.parts import Cards, Code, Grid, Part, Picture, Prose, Report, grid
 from newsvol.funnel import Step
 from newsvol.store.project import Project

@@ -31,7 +31,7 @@ from newsvol.studies.result import Figure
 
 MARGIN = 48
 WIDTH = A4[0] - 2 * MARGIN
-TABLE_SIZE, CELL_PADDING = 7.5, 3
+TABLE_SIZE, CELL_PADDING, GUTTER = 7.5, 3, 8
 # A longer word, or a run of Japanese, is broken rather than widen its column.
 WIDEST_WORD = 70
 _ASCII = "".join(map(chr, range(32, 127)))
@@ -167,6 +167,10 @@ def _grid(grid: Grid) -> Table:
     body = [list(map(cell, row, grid.numeric)) for row in grid.rows]
     style = [
         *_padding(CELL_PADDING, 2),
+        *(
+            ("LEFTPADDING", (at, 0), (at, -1), CELL_PADDING + GUTTER)
+            for at in np.flatnonzero(_after_numbers(grid)).tolist()
+        ),
         ("VALIGN", (0, 0), (-1, 0), "BOTTOM"),
         ("ROWBACKGROUNDS", (0, 1), (-1, -1), [None, COLOURS["panel"]]),
         ("LINEABOVE", (0, 0), (-1, 0), 0.6, COLOURS["faint"]),
@@ -185,8 +189,9 @@ def _fitted(grid: Grid) -> tuple[np.ndarray, float]:
         words = [_width(word, TABLE_SIZE) for word in (*heading.split(), *unbroken)]
         least[column] = min(max(words, default=0), WIDEST_WORD)
         most[column] = max([least[column], *(_width(line, TABLE_SIZE) for line in lines)])
-    padding = 2 * CELL_PADDING + 1
-    room = WIDTH - padding * len(least)
+    padding = np.full(len(least), 2 * CELL_PADDING + 1)
+    padding += GUTTER * _after_numbers(grid)
+    room = WIDTH - padding.sum()
     # Words wrap, but a table of wrapped names is hard to read: the type shrinks a little first.
     wanted = np.minimum(most, np.maximum(least, WIDEST_WORD))
     scale = min(1, room / least.sum(), max(room / wanted.sum(), 0.82))
@@ -194,8 +199,13 @@ def _fitted(grid: Grid) -> tuple[np.ndarray, float]:
     for aim in (wanted, np.minimum(most, 2 * WIDEST_WORD), most):
         if (lacking := np.maximum(aim - widths, 0)).any():
             widths = widths + lacking * min(1, (room - widths.sum()) / lacking.sum())
-    widths = widths + (room - widths.sum()) / len(widths)
+    widths = widths * room / widths.sum()
     return widths * scale + padding, TABLE_SIZE * scale
+
+
+def _after_numbers(grid: Grid) -> np.ndarray:
+    """Which columns of words would touch the numbers on their left."""
+    return np.diff(np.array(grid.numeric, int), prepend=0) < 0
 
 
 def _padding(across: float, up: float) -> list[tuple]:
