@@ -1,4 +1,4 @@
-"""Noticing what other windows, commands and file managers do to the open project."""
+"""Noticing what other windows, commands and file managers do to the open project and the preferences."""
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -13,11 +13,12 @@ class ProjectWatch(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        self._looking = False
+        self._looking = self._warned = False
         self._complaint = ""
         self._workspace.opened.connect(self._warn_if_read_only)
         timer = QTimer(self, interval=LOOK_EVERY_MILLISECONDS)
         timer.timeout.connect(self._look)
+        timer.timeout.connect(self._warn_of_lost_preferences)
         timer.start()
 
     def _look(self) -> None:
@@ -37,6 +38,15 @@ class ProjectWatch(QObject):
         if not self._complaint:
             self._workspace.complain(error)
         self._looking, self._complaint = False, str(error)
+
+    def _warn_of_lost_preferences(self) -> None:
+        preferences = self._workspace.preferences
+        if preferences.status() == preferences.Status.AccessError and not self._warned:
+            self._warned = True
+            self._window.message.say(
+                f"Preferences cannot be saved in {preferences.fileName()}: its disk is full or read-only.",
+                "warning",
+            )
 
     def _warn_if_read_only(self) -> None:
         assert self._workspace.project is not None

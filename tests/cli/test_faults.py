@@ -22,6 +22,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's device
 
 READ_ONLY = """
 import json, sys
+from newsvol.desk.ledger import ledger
 from newsvol.errors import NewsVolError
 from newsvol.importing import import_files
 from newsvol.store import inquiries, news, rows, runs
@@ -37,6 +38,7 @@ for path in sys.argv[1:]:
             refusals.append("is read-only" in str(error))
     found = news.count(project, news.NewsFilter("renews facility")) > 0
     forecasts = load_run(project, 1).result.tables["forecasts"].frame
+    assert ledger(project, 1).verdict
     audits = inquiries.history(project, "audit")
     print(json.dumps([len(rows.read(project, "news")), found, len(forecasts), audits, refusals]))
 """

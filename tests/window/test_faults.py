@@ -127,6 +127,14 @@ def test_a_change_that_was_cut_short_is_mentioned(guarded, tmp_path):
     assert "killed.newsvol was cut short" in guarded.window.message.text()
 
 
+def test_preferences_that_cannot_be_saved_are_mentioned(guarded, tmp_path):
+    guarded.workspace.preferences.sync()
+    (tmp_path / "config/window.ini").unlink()
+    (tmp_path / "config/window.ini").mkdir()
+    guarded.workspace.preferences.setValue("theme", "dark")
+    guarded.wait(lambda: "Preferences cannot be saved" in guarded.window.message.text(), 30)
+
+
 def test_numbers_are_written_with_a_point_in_any_locale(launch):
     QLocale.setDefault(QLocale("de_DE"))
     assert QDoubleSpinBox(value=1.5).text() == "1,50"

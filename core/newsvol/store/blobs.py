@@ -17,12 +17,14 @@ def to_blob(frame: pd.DataFrame) -> memoryview:
 
 
 def from_blob(blob: bytes) -> pd.DataFrame:
-    with _checked():
-        frame = table_from_blob(blob).to_pandas()
+    table = table_from_blob(blob)
     # Parquet's coarsest unit of time is the millisecond; ours is the second.
-    for column in frame.select_dtypes(["datetime", "datetimetz"]):
-        frame[column] = frame[column].dt.as_unit("s")
-    return frame
+    fields = [
+        field.with_type(pa.timestamp("s", field.type.tz)) if pa.types.is_timestamp(field.type) else field
+        for field in table.schema
+    ]
+    with decoding():
+        return table.cast(pa.schema(fields, table.schema.metadata), safe=False).to_pandas()
 
 
 def table_to_blob(table: pa.Table) -> memoryview:
@@ -32,12 +34,13 @@ def table_to_blob(table: pa.Table) -> memoryview:
 
 
 def table_from_blob(blob: bytes) -> pa.Table:
-    with _checked():
+    with decoding():
         return pq.ParquetFile(pa.BufferReader(blob), page_checksum_verification=True).read()
 
 
 @contextmanager
-def _checked() -> Iterator[None]:
+def decoding() -> Iterator[None]:
+    """What NewsVol saved and cannot read back is damaged."""
     try:
         yield
     except (OSError, ValueError, TypeError, LookupError, NotImplementedError) as error:

@@ -16,6 +16,7 @@ from newsvol.funnel import Funnel, Step
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import session_clock
 from newsvol.store import layers, listings, parts, summaries
+from newsvol.store.blobs import decoding
 from newsvol.store.kinds import KINDS, NEWS, SURPRISES, TRENDS, WORDLIST, Kind
 from newsvol.store.merging import Action
 from newsvol.store.project import Project
@@ -219,6 +220,7 @@ def _to_json(record: ImportRecord) -> str:
     return json.dumps(fields)
 
 
+@decoding()
 def _from_json(number: int, document: str) -> ImportRecord:
     fields = json.loads(document)
     parsed = {

@@ -31,6 +31,11 @@ ALTERED_TABLES = ("runs",)
 _DAMAGED = "is damaged; restore it from a copy"
 _GONE = "has been moved or deleted, or its drive is disconnected; put it back, or open it where it is now"
 _READ_ONLY = "is read-only, or its folder is; to import or run, copy it to a folder of your own"
+_UNFINISHED = (
+    "has an unfinished change that cannot be taken back here; copy it, together with the -journal file "
+    "beside it, to a folder of your own"
+)
+_NO_ACCESS = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 _FAULTS = {
     sqlite3.SQLITE_NOTADB: "is not a NewsVol project",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
@@ -97,7 +102,8 @@ class Project:
                 with project.writing():
                     pass
             except NewsVolError as error:
-                if _code(error.__cause__) in (0, sqlite3.SQLITE_CORRUPT):
+                # A file that cannot be written is still read whole.
+                if _code(error.__cause__) not in (*_NO_ACCESS, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                     raise
         project._known[:] = project._stamp()
         return project
@@ -110,11 +116,9 @@ class Project:
     def reading(self) -> Iterator[Database]:
         """One consistent view of the project, in the current format even if the file has an older one."""
         with self._connected() as db:
-            if self._begin(db, "BEGIN") == len(MIGRATIONS):
-                yield db
-                return
-            with self._as_if_migrated(db) as migrated:
-                yield migrated
+            if (version := self._begin(db, "BEGIN")) < len(MIGRATIONS):
+                _feign_migration(db, version)
+            yield db
 
     @contextmanager
     def writing(self, progress: Progress | None = None) -> Iterator[Database]:
@@ -159,19 +163,29 @@ class Project:
         return [about.st_ino, about.st_size, about.st_mtime_ns]
 
     @contextmanager
-    def _connected(self, address: str = "") -> Iterator[Database]:
+    def _connected(self, mode: str = "mode=rw") -> Iterator[Database]:
         """A connection, whose faults are put in words. Closing it takes back what was not committed."""
         try:
             connection = sqlite3.connect(
-                address or f"{self.path.as_uri()}?mode=rw", WAIT_TURN_SECONDS, isolation_level=None, uri=True
+                f"{self.path.as_uri()}?{mode}", WAIT_TURN_SECONDS, isolation_level=None, uri=True
             )
             with closing(connection):
-                yield Database(connection, execute_plugins=False)
+                try:
+                    yield Database(connection, execute_plugins=False)
+                except sqlite3.Error as error:
+                    # Damage can also show as a missing row or table, or as a broken constraint.
+                    if _code(error) in _FAULTS or connection.execute("PRAGMA quick_check").fetchone() == (
+                        "ok",
+                    ):
+                        raise
+                    raise NewsVolError(f"{self.path} {_DAMAGED}.") from error
         except (json.JSONDecodeError, UnicodeDecodeError) as error:
             raise NewsVolError(f"{self.path} {_DAMAGED}.") from error
         except sqlite3.Error as error:
             self._stamp()
             fault = _DAMAGED if "decode to UTF-8" in str(error) else _FAULTS.get(_code(error))
+            if _code(error) in _NO_ACCESS and self._journal.exists():
+                fault = _UNFINISHED
             if fault is None:
                 raise
             raise NewsVolError(f"{self.path} {fault}.") from error
@@ -205,7 +219,7 @@ class Project:
 
     def _application_id(self) -> int:
         """Read as immutable, because an ordinary connection to another program's file could replay its journal."""
-        with self._connected(f"{self.path.as_uri()}?immutable=1") as db:
+        with self._connected("immutable=1") as db:
             # A file killed in mid-commit can be shorter than its header says, which only this setting allows.
             db.execute("PRAGMA writable_schema = ON")
             return _pragma(db, "application_id")
@@ -222,17 +236,23 @@ class Project:
                 self.path.name,
             )
 
-    @contextmanager
-    def _as_if_migrated(self, saved: Database) -> Iterator[Database]:
-        """The migrations are made in memory, where each table hides the file's own of that name."""
-        with self._connected(":memory:") as db:
-            db.execute("ATTACH ? AS saved", [f"{self.path.as_uri()}?mode=ro"])
-            db.execute("BEGIN")
-            for table in ALTERED_TABLES:
-                db.execute(saved.table(table).schema)
-                db.execute(f"INSERT INTO main.{table} SELECT * FROM saved.{table}")
-            _migrate(db, _pragma(saved, "user_version"))
-            yield db
+
+def _feign_migration(saved: Database, version: int) -> None:
+    """Migrate in memory, into temporary tables that hide the file's own of the same names."""
+    saved.execute("PRAGMA temp_store = MEMORY")
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+        scratch = Database(connection, execute_plugins=False)
+        for table in ALTERED_TABLES:
+            _copy(table, saved, scratch, "CREATE TABLE")
+        _migrate(scratch, version)
+        for table in set(scratch.table_names()) - {"sqlite_sequence"}:
+            _copy(table, scratch, saved, "CREATE TEMP TABLE")
+
+
+def _copy(table: str, source: Database, target: Database, create: str) -> None:
+    target.execute(source.table(table).schema.replace("CREATE TABLE", create, 1))
+    rows = source.execute(f"SELECT * FROM {table}")
+    target.conn.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)
 
 
 def _migrate(db: Database, version: int) -> None:
