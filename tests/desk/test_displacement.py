@@ -4,6 +4,8 @@ import pandas as pd
 from markets import market
 from newsvol.desk.displacement import NEAREST_WEEKS, shifts, shuffles
 from newsvol.desk.hindsight import Snapshot
+from newsvol.jobs.progress import Progress
+from newsvol.studies.volatility import STUDY
 
 
 def drawn(data, most=19, seed=0):
@@ -49,6 +51,17 @@ def test_surprises_and_search_interest_move_with_the_stories():
     early = before["2023-02":"2023-05"]
     assert after[early.index + pd.Timedelta(weeks=move.steps)].tolist() == early.tolist()
     assert moved.rows("prices") is data.rows("prices")
+
+
+def test_a_shift_changes_the_forecasts_with_news_and_none_of_the_twins():
+    real, moves = drawn(market())
+    settings = STUDY.settings(models=("combined",), refit_every=250)
+    before, after = (
+        STUDY.run(data, settings, Progress()).frames()["forecasts"]
+        for data in (real.dataset(), moves[9].apply(real))
+    )
+    assert after.drop(columns="forecast").equals(before.drop(columns="forecast"))
+    assert (after["forecast"] == before["forecast"]).equals(before["model"] == "combined_prices")
 
 
 def test_a_stray_story_does_not_take_the_news_out_of_its_span():

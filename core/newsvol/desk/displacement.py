@@ -22,7 +22,7 @@ _A_MONDAY = np.datetime64("1970-01-05", "s")
 class Shift:
     """Each of `weeks` gives its news to the one that is `steps` later; the last ones go round to the first.
 
-    Weekdays and local times of day stay, and so does each week's company of stories and surprises.
+    Weekdays and local times of day stay, and a week's stories and surprises move together.
     """
 
     weeks: np.ndarray
@@ -50,9 +50,9 @@ class Shift:
         """Months are not whole weeks, so a series keeps its dates, and its values go round by the same share."""
         days = (trends["end"] - trends["start"]).dt.days + 1
         inside = np.flatnonzero(pd.Series(_week_numbers(trends["end"])).between(*self.weeks[[0, -1]]))
-        series = trends.assign(length=np.digitize(days, [2, 28])).iloc[inside]
+        series = trends.fillna({"region": ""}).assign(length=np.digitize(days, [2, 28])).iloc[inside]
         values = trends["value"].to_numpy(copy=True)
-        for own in series.groupby(["term", "region", "length"], dropna=False).indices.values():
+        for own in series.groupby(["term", "region", "length"]).indices.values():
             rows = inside[own]
             unit = 7 if days.iloc[rows[0]] == 1 else 1
             values[rows] = np.roll(
@@ -94,7 +94,7 @@ def shifts(real: Snapshot, most: int, random: np.random.Generator) -> list[Shift
     weeks = np.union1d(stories, surprises)
     weeks = weeks[(weeks > stories.min()) & (weeks < stories.max())]
     nearest = min(NEAREST_WEEKS, len(weeks) // 4 + 1)
-    stretches = np.array_split(np.arange(nearest, len(weeks) - nearest + 1), most)
+    stretches = np.array_split(np.arange(nearest, len(weeks) - nearest + 1), min(most, len(weeks) + 1))
     return [Shift(weeks, int(random.choice(steps))) for steps in stretches if len(steps)]
 
 
