@@ -148,7 +148,11 @@ class PartView(QWidget):
         below = row(spacing=20)
         below.addLayout(column(self.drivers, None), 1)
         below.addLayout(column(self.record, self.verdict, None, spacing=4), 1)
-        self.setLayout(column(row(self.origin, badge, grow=self.origin), *notes, self.forecasts, below, None))
+        self.setLayout(
+            column(
+                row(self.origin, column(badge, None), grow=self.origin), *notes, self.forecasts, below, None
+            )
+        )
         self.forecasts.row_selected.connect(self._explain)
         self.forecasts.row_clicked.connect(self._read)
         if len(forecasts.frame):

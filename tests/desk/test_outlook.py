@@ -12,7 +12,7 @@ from newsvol.cli.commands import app
 from newsvol.desk import inquiries as kept
 from newsvol.desk.hindsight import as_known_at, in_memory
 from newsvol.desk.outlook import KEPT, Basis, behind, is_outdated, make_outlook, outlook_at, stories_behind
-from newsvol.desk.present import instant_of, present
+from newsvol.desk.present import as_imported, instant_of, present
 from newsvol.errors import NewsVolError
 from newsvol.importing import ImportOptions, import_files
 from newsvol.jobs.progress import Progress
@@ -171,6 +171,17 @@ def test_a_row_imported_while_its_session_trades_gives_only_its_open(tmp_path, m
     monkeypatch.setattr(imports, "history", lambda _: history)
     result = make_outlook(project, Progress(), ["volatility"]).result
     assert account(result, "volatility")["origin"] == "For Mon 12 Aug 2024, made at its open."
+
+
+def test_a_story_dated_on_the_day_of_its_import_is_read_and_one_dated_later_is_not():
+    def dated(news):
+        return news.assign(
+            date=news["time"].dt.tz_convert(None).dt.normalize(), time=news["time"].shift(10**6)
+        )
+
+    evening = pd.Timestamp("2024-06-28 18:00", tz="America/New_York")
+    data, instant = as_imported(stocks(news=dated), evening)
+    assert present(data, instant, instant)[0].rows("news")["date"].max() == FRIDAY
 
 
 def test_each_forecast_has_the_stories_that_it_read_and_drivers_that_add_up(monkeypatch):

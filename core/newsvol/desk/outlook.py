@@ -9,7 +9,7 @@ import pandas as pd
 
 from newsvol.demo import is_simulated
 from newsvol.desk.inquiries import Inquiry, keep
-from newsvol.desk.present import instant_of, present
+from newsvol.desk.present import as_imported, instant_of, present
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
 from newsvol.store import imports, inquiries, news, rows, runs
@@ -49,13 +49,10 @@ def make_outlook(
         raise NewsVolError(f"The {idle[0]} study makes no forecasts. Choose from: {', '.join(FORECASTING)}.")
     bases = {study.name: _basis(project, study) for study in chosen}
     fingerprint, data = _fingerprint(project, bases), Dataset.from_project(project)
-    now: np.datetime64 = np.datetime64("now", "s")
-    # A file cannot hold what came after its import: a row for a session still trading has only its open.
-    imported = [np.datetime64(int(record.when.timestamp()), "s") for record in imports.history(project)]
-    instant = max(imported, default=now)
-    if as_of:
-        now = instant_of(as_of, data.main_clock())
-    result = outlook_at(data, min(instant, now), bases, progress, now)
+    now = datetime.datetime.now(datetime.UTC)
+    data, instant = as_imported(data, max((record.when for record in imports.history(project)), default=now))
+    today = instant_of(as_of or now, data.main_clock())
+    result = outlook_at(data, min(instant, today) if as_of else instant, bases, progress, today)
     if is_simulated(project):
         result = replace(result, notes=["This market is simulated.", *result.notes])
 

@@ -1,11 +1,12 @@
 """The outlook's present: the latest instant for which a project has both its news and its market."""
 
 import datetime
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from newsvol.desk.hindsight import as_known_at
+from newsvol.desk.hindsight import Snapshot, as_known_at
 from newsvol.errors import NewsVolError
 from newsvol.market.sessions import ONE_DAY, SessionClock, instants
 from newsvol.studies.dataset import Dataset
@@ -28,6 +29,18 @@ def instant_of(as_of: str | datetime.date, clock: SessionClock) -> np.datetime64
         return instants(pd.DatetimeIndex([stamp if stamp.tzinfo else stamp.tz_localize(clock.zone)]))[0]
     except ValueError:
         raise NewsVolError(f"'{as_of}' is not a date. Write YYYY-MM-DD, or YYYY-MM-DD HH:MM.") from None
+
+
+def as_imported(data: Dataset, when: datetime.datetime) -> tuple[Dataset, np.datetime64]:
+    """The data that can have been final at its latest import, and the instant by which all of it counts as known.
+
+    A row of prices for a session that was still trading keeps only its open. That day's stories stay, though
+    one with only a date counts from midnight.
+    """
+    clock = data.main_clock()
+    final = Snapshot.of(as_known_at(data, instant_of(when, clock))).dataset(news=data.rows("news"))
+    day = np.array([pd.Timestamp(when).tz_convert(clock.zone).date()])
+    return replace(final, topic_names=data.topic_names), clock.end_of_day(day)[0] + 1
 
 
 def present(data: Dataset, instant: np.datetime64, now: np.datetime64) -> tuple[Dataset, list[str]]:

@@ -40,10 +40,8 @@ _COLUMNS = {
 
 def outlook(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Prospect:
     result = run(data, settings, progress)
-    frames, model = (
-        result.frames(),
-        WITH_NEWS if WITH_NEWS in settings.all_models else settings.all_models[-1],
-    )
+    frames, review = result.frames(), Review(result, settings)
+    model = WITH_NEWS if WITH_NEWS in settings.all_models else settings.all_models[-1]
     made, documents = pd.concat([frames["pending"], frames["provisional"]]), frames["documents"]
     clock = data.clock(documents["ticker"].iloc[0])
     reach = reach_of_prices(data, set(documents["ticker"]), clock)
@@ -56,24 +54,29 @@ def outlook(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> P
     provisional = set(frames["provisional"]["date"])
     dates = sorted(own["date"].unique(), reverse=True)
     names = {date: period_name(date, settings) + ", provisional" * (date in provisional) for date in dates}
+    # A stock is put first only on a chance that the model has shown some skill in, if there is one.
+    unproven = [t for t in own["target"].unique() if t not in review.targets or review.caution(t, model)]
+    doubted = {CHANCES[target] for target in unproven}
+    ranked = min(sorted(set(own["target"].map(CHANCES))), key=doubted.__contains__)
     rows = _screen(made, model).merge(documents[[*KEYS, "stories"]])
     rows = rows.assign(period=rows["date"].map(names))
+    rows = rows.sort_values(["date", ranked], ascending=False, kind="stable", ignore_index=True)
     headlines = frames["headlines"][::-1].merge(rows[KEYS]).groupby(KEYS).head(MOST_STORIES)
     news = headlines.assign(
         date=headlines["day"].where(headlines["time"].isna()), tickers=headlines["ticker"]
     )
     drivers = drivers_table(
-        _parts(own, frames, settings, progress), Column("Effect", "+.3f"), "Each one's part in the log odds."
+        _parts(own, frames, settings, progress), Column("Effect", "+z.3f"), "Each one's part in the log odds."
     )
 
-    first, ranked = rows.iloc[0], "beat" if "beat" in rows else "calm"
-    beside = f"{_COLUMNS[ranked].label.lower()}: {first[ranked]:.1%}"
-    note = f"{MODELS[model]}. The calmest are a quarter of the stocks that rose, or of those that fell."
-    review = Review(result, settings)
-    unproven = [TARGETS[target].lower() for target in review.targets if review.caution(target, model)]
-    caution = (
-        f"The model has not clearly beaten the base rate on {', '.join(unproven)}: the ranking may be noise."
+    note = (
+        f"{MODELS[model]}, ranked by '{_COLUMNS[ranked].label}'. The calmest are a quarter of the stocks that "
+        "rose, or of those that fell."
     )
+    listed = " or ".join(TARGETS[target].lower() for target in unproven)
+    caution = f"The model has not clearly beaten the base rate on {listed}, so those chances may be noise."
+    first = rows.iloc[0]
+    beside = "may be noise" if ranked in doubted else f"{_COLUMNS[ranked].label.lower()}: {first[ranked]:.1%}"
     return Prospect(
         " ".join(_origin(date, date in provisional, clock, reach.closed, settings) for date in dates),
         Figure(f"First for {names[first['date']]}", first["ticker"], beside),
@@ -86,14 +89,13 @@ def outlook(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> P
 
 
 def _screen(made: pd.DataFrame, model: str) -> pd.DataFrame:
-    """A row for each period and stock: the later period first, and in it the likeliest stock."""
+    """A row for each period and stock, with the model's chances and its twin's."""
     chances = made.assign(chance=made["target"].map(CHANCES))
     own, twin = (
         chances[chances["model"] == each].pivot(index=KEYS, columns="chance", values="forecast")
         for each in (model, TWIN)
     )
-    rows = own.join(twin.add_prefix("twin_")).rename_axis(columns=None).reset_index()
-    return rows.sort_values(["date", own.columns[0]], ascending=False, kind="stable")
+    return own.join(twin.add_prefix("twin_")).rename_axis(columns=None).reset_index()
 
 
 def _parts(
@@ -107,7 +109,13 @@ def _parts(
     for row, reading in explain.read_forecasts(chosen, corpus, frames["fits"], hasty, progress):
         if reading.parts is not None:
             effects += [
-                (row["date"], row["ticker"], CHANCES[row["target"]].capitalize(), words[term] + part, effect)
+                (
+                    row["date"],
+                    row["ticker"],
+                    "Trend" if row["target"] == "trend" else "Calm",
+                    words[term] + part,
+                    effect,
+                )
                 for term, part, effect in reading.parts.itertuples(index=False)
                 if part != "Starting point"
             ]

@@ -1,18 +1,12 @@
 """Today's long and short candidates: what the backtest's rule would trade at the latest close."""
 
-from collections import Counter
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_matrix
 
 from newsvol.errors import NewsVolError
 from newsvol.features.stories import stories_by_ticker
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import instants, session_clock
-from newsvol.models.sestm import TopicScorer
-from newsvol.models.word_scorers import LinearScorer
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.outlook import (
     Prospect,
@@ -24,6 +18,7 @@ from newsvol.studies.outlook import (
 )
 from newsvol.studies.polarity import strategy
 from newsvol.studies.polarity.method import run
+from newsvol.studies.polarity.review import weigh
 from newsvol.studies.polarity.settings import MODELS, TWIN, PolaritySettings
 from newsvol.studies.result import Column, Figure, Table
 
@@ -95,17 +90,13 @@ def outlook(data: Dataset, settings: PolaritySettings, progress: Progress) -> Pr
 
 def _word_effects(mentions: pd.DataFrame, frames: dict[str, pd.DataFrame], model: str) -> pd.DataFrame:
     """Each term's part in a ticker's mean score, under the refit that made it."""
-    lexicon = frames["in_use"].set_index("term")
+    lexicon, signs = frames["in_use"], frames["in_use"].set_index("term")["weight"]
     constant = frames["fits"].dropna(subset="date").query("model == @model")["constant"].iloc[-1]
     shares = mentions["relevance"] / mentions.groupby("ticker")["relevance"].transform("size")
     effects = []
     for ticker, terms, share in zip(mentions["ticker"], mentions["terms"].str.split(), shares, strict=True):
-        counts = pd.Series(Counter([*terms, *map(" ".join, pairwise(terms))]), dtype=float)
-        known = lexicon.loc[counts.index.intersection(lexicon.index)]
-        row, weights = counts[known.index].to_numpy(), known["weight"].to_numpy()
-        kind = TopicScorer if model == "sestm" else LinearScorer
-        scorer = kind(weights, known["scale"].to_numpy(), constant)
-        parts = row * weights if model == "wordlist" else scorer.effects(csr_matrix(row[None]))
+        _, known = weigh(terms, lexicon, model, constant)
+        parts = known["count"] * signs[known.index] if model == "wordlist" else known["effect"]
         effects += [(ticker, word, share * part) for word, part in zip(known["word"], parts, strict=True)]
     rows = pd.DataFrame(effects, columns=["ticker", "driver", "effect"]).astype({"effect": float})
     return rows.groupby(["ticker", "driver"], as_index=False).sum()

@@ -169,21 +169,15 @@ class Review:
         spans = term_spans(text, companies=rows.read(self.project, "companies"))
         words = [term for _, _, term in spans]
         pairs = [" ".join(pair) for pair in pairwise(words)]
-        counts = pd.Series(Counter([*words, *pairs]), dtype=float)
-        known = self._of_model("lexicon", model)
-        known = known[known["term"].isin(counts.index)].set_index("term")
-        kind = TopicScorer if model == "sestm" else LinearScorer
         constant = self._of_model("fits", model)["constant"].iloc[-1]
-        scorer = kind(known["weight"].to_numpy(), known["scale"].to_numpy(), constant)
-        row = csr_matrix(counts[known.index].to_numpy()[None])
-        effects = known[["word"]].assign(effect=scorer.effects(row))
-        each = (effects["effect"] / counts).fillna(0)
+        score, effects = weigh(words, self._of_model("lexicon", model), model, constant)
+        each = (effects["effect"] / effects.pop("count")).reindex(list({*words, *pairs}), fill_value=0)
         shared = np.array([0, *(each[pair] / 2 for pair in pairs), 0])
         marks = [
             (start, end, each[term] + shared[at] + shared[at + 1])
             for at, (start, end, term) in enumerate(spans)
         ]
-        return float(scorer.score(row)[0]), effects.reset_index(), marks
+        return score, effects.reset_index(), marks
 
     def _count(self, text: str) -> tuple[float, pd.DataFrame, list[tuple[int, int, float]]]:
         name = BUILTIN if self.word_list == builtin_word_list().name else self.word_list
@@ -196,6 +190,17 @@ class Review:
             {"term": terms_of(words), "word": words, "effect": [sign for *_, sign in spans]}
         )
         return float(effects["effect"].sum()), effects, spans
+
+
+def weigh(words: list[str], lexicon: pd.DataFrame, model: str, constant: float) -> tuple[float, pd.DataFrame]:
+    """A text's score under one fit and, by term, the `word`, `count` and `effect` of those that the fit knows."""
+    counts = pd.Series(Counter([*words, *map(" ".join, pairwise(words))]), dtype=float)
+    known = lexicon[lexicon["term"].isin(counts.index)].set_index("term")
+    kind = TopicScorer if model == "sestm" else LinearScorer
+    scorer = kind(known["weight"].to_numpy(), known["scale"].to_numpy(), constant)
+    row = csr_matrix(counts[known.index].to_numpy()[None])
+    effects = known[["word"]].assign(count=counts[known.index], effect=scorer.effects(row))
+    return float(scorer.score(row)[0]), effects
 
 
 def for_model(table: Table, model: str) -> Table:

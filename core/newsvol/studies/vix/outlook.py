@@ -47,30 +47,22 @@ def outlook(data: Dataset, settings: VixSettings, progress: Progress) -> Prospec
 
     names = {0: FLOW_NAME} | names_among(result.tables["words"].frame, data.topic_names)
     effects, stories = review.explain(change, model, date), review.stories_on(date)
-    drivers = effects.assign(date=date, ticker=VIX, driver=effects["topic"].map(names))
+    parts = {
+        "driver": ["Prices and the calendar", *effects["topic"].map(names)],
+        "effect": [twin, *effects["effect"]],
+    }
+    drivers = pd.DataFrame(parts).assign(date=date, ticker=VIX)
     topics = [f"Topic: {names[topic]}" if topic else "" for topic in stories["topic"]]
-    line = (
-        VIX,
-        date,
-        due,
-        last,
-        level,
-        lower,
-        upper,
-        without,
-        forecast,
-        rises.at[date, caller],
-        len(stories),
-    )
+    rise = rises.at[date, caller]
+    line = (VIX, date, due, last, level, lower, upper, without, forecast, rise, len(stories))
+    unmoved = "No topic has a weight in the latest fit, so news did not move this forecast."
     note = f"{MODELS[model]}. From and To span the middle {INTERVAL:.0%} of its past errors."
     return Prospect(
         f"For the close of {day_in_words(due)}, made at the close of {day_in_words(date)}.",
         Figure("VIX", f"{level:.2f}", f"from {last:.2f}; {without:.2f} without news"),
         Table("VIX forecast", pd.DataFrame([line], columns=list(_COLUMNS)), _COLUMNS, note),
-        drivers_table(drivers, Column("Effect", "+.5f"), "Each topic's part in the log change."),
+        drivers_table(drivers, Column("Effect", "+.5f"), "Each one's part in the log change."),
         story_rows(stories, date, VIX, topics),
         {"": result},
-        []
-        if len(effects)
-        else ["No topic has a weight in the latest fit, so news did not move this forecast."],
+        [unmoved] * effects.empty,
     )

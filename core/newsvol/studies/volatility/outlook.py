@@ -138,7 +138,7 @@ def _forecasts(frames: dict[str, pd.DataFrame], coming: _Next) -> pd.DataFrame:
 def _drivers(frames: dict[str, pd.DataFrame], rows: pd.DataFrame) -> pd.DataFrame:
     drivers = frames["drivers"][frames["drivers"]["date"].isin(rows["date"])]
     drivers = drivers.astype({"ticker": str, "model": str, "measure": str}).merge(rows[[*KEYS, "model"]])
-    return drivers.assign(driver=drivers["measure"], effect=np.expm1(drivers["effect"].astype(float)))
+    return drivers[KEYS].assign(driver=drivers["measure"], effect=np.expm1(drivers["effect"].astype(float)))
 
 
 def _stories(data: Dataset, stocks: pd.DataFrame, rows: pd.DataFrame, coming: _Next) -> pd.DataFrame:
