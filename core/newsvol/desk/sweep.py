@@ -21,7 +21,7 @@ from newsvol.studies.dataset import Dataset
 from newsvol.studies.plots import HeatMap
 from newsvol.studies.result import Column, Figure, Result, Table
 from newsvol.studies.runs import check_needs
-from newsvol.studies.setting_words import beyond_defaults, in_words, label_of
+from newsvol.studies.setting_words import in_words, label_of, starting_point
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol.studies.trials import Outcome
@@ -157,7 +157,7 @@ def _result(project: Project, asked: Mapping[str, Any], fingerprint: str) -> Res
     failed = int(scores["p"].isna().sum())
     count = Figure("Cells", f"{len(cells)}", f"{failed} made no test" * bool(failed))
     fixed = cells[0].model_copy(update={key: cells[0].form_field(key).default for key in keys})
-    notes = [f"Other settings: {beyond_defaults(fixed) or 'the defaults'}.", *account.notes()]
+    notes = [starting_point(fixed), *account.notes()]
     if rows.fingerprint(project, STUDIES[asked["study"]].kinds) != fingerprint:
         notes.insert(0, "The project's data has changed since this sweep.")
     sentence = _sentence(account, own, f"The best of {len(cells)} cells ({where})", by_sharpe, helped)

@@ -45,6 +45,12 @@ def beyond_defaults(settings: Settings) -> str:
     return changes_from(type(settings)(), settings)
 
 
+def starting_point(settings: Settings) -> str:
+    """What a sweep holds fixed, as a sentence."""
+    changes = beyond_defaults(settings)
+    return f"From the defaults{', but for ' * bool(changes)}{changes}."
+
+
 def settings_table(settings: Settings, title: str = "Settings") -> Table:
     lines = [(label_of(settings, key), in_words(settings, key)) for key, _ in settings]
     return Table(title, pd.DataFrame(lines, columns=["setting", "value"]))

@@ -16,7 +16,7 @@ from newsvol_desktop.widgets.parts import column, frame, label, row, scrolled
 from newsvol_desktop.widgets.table_stack import TableStack
 from newsvol_desktop.workspace import Workspace
 
-PLOT_HEIGHT, TESTS_WIDTH = 420, 470
+PLOT_HEIGHT, TESTS_WIDTH = 405, 470
 
 
 class ComparisonTab(Pane):
@@ -36,7 +36,7 @@ class ComparisonTab(Pane):
             self._controls[name] = frame(row(label(name, "muted"), control, spacing=6))
         self.heading, self.message = Heading(), Message()
         self.plot = TimePlot(workspace)
-        self.plot.setMinimumHeight(PLOT_HEIGHT)
+        self.plot.setFixedHeight(PLOT_HEIGHT)
         self.settings, self.tests, self.figures = (TableStack(workspace) for _ in range(3))
         self.empty = EmptyState("runs", "", "")
         self._beside = frame(column(self.tests, None))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from newsvol.desk.sweep_plan import MOST_CELLS, as_typed, plan, suggested, sweepable
 from newsvol.errors import describe
 from newsvol.studies.catalogue import STUDIES
-from newsvol.studies.setting_words import beyond_defaults
+from newsvol.studies.setting_words import starting_point
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol_desktop.widgets.controls import Choice, Entry
@@ -61,7 +61,7 @@ class SweepForm(QWidget):
     ) -> None:
         self._settings = settings
         self.study.set_value(study.name)
-        self.fixed.setText(f"Other settings: {beyond_defaults(settings) or 'the defaults'}.")
+        self.fixed.setText(starting_point(settings))
         fields = sweepable(study)
         options = {
             field.key: field.setting.label + f" ({field.setting.unit})" * bool(field.setting.unit)
