@@ -31,6 +31,7 @@ _TITLES = {
 }
 _COLUMNS = {
     "cut": Column("Data cut at"),
+    "cut_on": Column("Cut", "%Y-%m-%d"),
     "compared": Column("Forecasts compared"),
     "largest_change": Column("Largest change", ".2g"),
     "forecast": Column("In the run", ".8g"),
@@ -146,7 +147,7 @@ def _findings(checks: list[Check], forecasts: int, words: dict[str, str]) -> Res
     compared = cuts["compared"].max()
     if len(failed):
         changes = pd.concat(
-            each.changes.assign(cut=_utc(each.instant)) for each in checks if each.changes is not None
+            each.changes.assign(cut_on=_utc(each.instant)) for each in checks if each.changes is not None
         )
         frames["changes"] = changes.sort_values("date", kind="stable").head(CHANGES_LISTED)
         verdict = (

@@ -197,7 +197,7 @@ def _judge(draws: pd.DataFrame, real: Evidence, method: str) -> tuple[str, list[
         beaten = f"{count - as_good:,} of" if as_good else "all"
         caveat = "" if real.p < LEVEL else ", but it did not beat the no-news twin"
         verdict = f"The real news beat {beaten} {named} ({shown}){caveat}."
-    style, low, high = real.measure.format, *placebos["statistic"].agg(["min", "max"])
+    style, low, high = real.measure.format, placebos["statistic"].min(), placebos["statistic"].max()
     return verdict, [
         Figure("Placebo p-value", f"{p:.3f}", f"the least possible is {1 / len(draws):.3f}"),
         Figure("t statistic", f"{real.statistic:.2f}", f"placebos {low:.2f} to {high:.2f}"),
