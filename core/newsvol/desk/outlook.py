@@ -12,7 +12,7 @@ from newsvol.desk.inquiries import Inquiry, keep
 from newsvol.desk.present import as_imported, instant_of, present
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
-from newsvol.store import imports, inquiries, news, rows, runs
+from newsvol.store import imports, inquiries, rows, runs
 from newsvol.store.inquiries import InquiryRecord
 from newsvol.store.kinds import NEWS
 from newsvol.store.project import Project
@@ -22,6 +22,7 @@ from newsvol.studies.outlook import KEYS, Prospect
 from newsvol.studies.result import Column, Result, Table
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
+from newsvol.studies.topic_modelling.stories import with_bodies
 
 KIND = "outlook"
 KEPT = 3
@@ -122,12 +123,7 @@ def stories_behind(project: Project, stories: Table, forecast: pd.Series) -> pd.
     """A forecast's stories as rows of news, with the bodies that the project still holds."""
     kept = behind(stories, forecast).frame.rename(columns={"day": "date"})
     found = NEWS.conform(kept).assign(remark=kept["remark"].to_numpy())
-    if found.empty:
-        return found
-    days, margin = found["time"].dt.tz_localize(None).fillna(found["date"]), pd.Timedelta(days=1)
-    period = news.NewsFilter(after=days.min() - margin, until=days.max() + margin)
-    bodies = news.search(project, period, limit=None)[[*NEWS.key, "body"]]
-    return found.drop(columns="body").merge(bodies, "left", list(NEWS.key))
+    return with_bodies(project, found) if len(found) else found
 
 
 def _basis(project: Project, study: Study) -> Basis:
