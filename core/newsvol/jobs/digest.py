@@ -99,6 +99,6 @@ def _strings(texts: pa.Array | pa.ChunkedArray) -> Iterator[Any]:
     for chunk in filter(len, texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]):
         _, offsets, data = chunk.cast(pa.large_string()).buffers()
         ends = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset)
-        lengths.update(np.where(chunk.is_null(), ~np.diff(ends), np.diff(ends)))
+        lengths.update(np.where(chunk.is_null(), ~np.diff(ends), np.diff(ends)).data)
         characters.update(memoryview(data or b"")[ends[0] : ends[-1]])
     yield lengths.digest() + characters.digest()

@@ -54,9 +54,7 @@ class _OfUser(_PackageStamp, caching.UserWideCacheLocator):
 
 
 class _Located(caching.CompileResultCacheImpl):
-    _locator_classes = (
-        (_Chosen, _OfUser) if getattr(sys, "frozen", False) else (_Chosen, _BesideSource, _OfUser)
-    )  # type: ignore[assignment]
+    _locator_classes: list[type] = [_Chosen, *[_BesideSource] * (not hasattr(sys, "frozen")), _OfUser]  # noqa: RUF012
 
 
 class _KernelCache(caching.FunctionCache):

@@ -9,10 +9,9 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-import newsvol
 import newsvol_resources
 
-_PACKAGES = (Path(newsvol.__path__[0]), Path(newsvol_resources.__path__[0]))
+_PACKAGES = (Path(__file__).parents[1], Path(newsvol_resources.__path__[0]))
 _NOT_CODE = {"__pycache__", "manual"}
 
 

@@ -54,8 +54,11 @@ def as_news(project: Project, rows: pd.DataFrame, names: dict[int, str]) -> pd.D
         for topic, share in zip(rows["topic"], rows["share"], strict=True)
     ]
     found = NEWS.conform(rows.assign(topic=about))
-    if rows["session"].nunique() != 1:
-        return found
+    return with_bodies(project, found) if rows["session"].nunique() == 1 else found
+
+
+def with_bodies(project: Project, found: pd.DataFrame) -> pd.DataFrame:
+    """Rows of news from a short period, with the bodies that the project still holds."""
     days = found["time"].dt.tz_localize(None).fillna(found["date"])
     period = news.NewsFilter(after=days.min() - _MARGIN, until=days.max() + _MARGIN)
     bodies = news.search(project, period, limit=None)[[*NEWS.key, "body"]]

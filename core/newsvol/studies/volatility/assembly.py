@@ -28,7 +28,7 @@ def sample_frames(
 
     It empties `output` as it goes, so that no table is held twice.
     """
-    made = joined([each.banded(settings.interval) for each in _taken(output.forecasts)])
+    made = joined(_taken(output.forecasts))
     forecasts = _common_forecasts(sample, made, models, settings)
     drivers = _keyed(_taken(output.drivers), sample, ["measure", "value", "effect"])
     weights = _keyed(_taken(output.weights), sample, ["measure", "weight"])

@@ -53,18 +53,22 @@ class Unbanded:
 class Output:
     """Rows of three tables, keyed by `session` number, `ticker`, `horizon` and `model`.
 
+    Forecasts have `forecast`, `lower` and `upper`; a task leaves them `unbanded`, as it does not know the interval.
     Drivers have `measure`, `value` and `effect`, the measure's part in the log forecast. Weights have `measure`
     and `weight`, for the fit first used on that session.
     """
 
-    forecasts: list[Unbanded] = field(default_factory=list)
+    forecasts: list[pd.DataFrame] = field(default_factory=list)
     drivers: list[pd.DataFrame] = field(default_factory=list)
     weights: list[pd.DataFrame] = field(default_factory=list)
     catalogues: list[pd.DataFrame] = field(default_factory=list)
+    unbanded: list[Unbanded] = field(default_factory=list)
 
-    def extend(self, other: "Output") -> None:
+    def extend(self, other: "Output", interval: float) -> None:
         for name, frames in vars(other).items():
             getattr(self, name).extend(frames)
+        self.forecasts += [each.banded(interval) for each in self.unbanded]
+        self.unbanded.clear()
 
 
 def coverages_for(interval: float) -> tuple[float, ...]:

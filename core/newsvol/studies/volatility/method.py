@@ -37,7 +37,7 @@ def run(data: Dataset, settings: VolatilitySettings, progress: Progress) -> Resu
     for sample in samples:
         news = SampleNews.gather(data, sample, settings, progress)
         output, its_fits = _fit_stocks(sample, news, models, settings, progress)
-        output.extend(_forecast_pooled(data, sample, news, models, settings, progress))
+        output.extend(_forecast_pooled(data, sample, news, models, settings, progress), settings.interval)
         fits += its_fits
         progress.begin("Gathering the forecasts")
         if output.forecasts:
@@ -129,7 +129,7 @@ def _fit_stocks(
     output, fits = Output(), []
     progress.begin("Fitting each stock", len(tasks), "fits")
     for its_output, its_fits in progress.map_cached(_fit_stock, tasks):
-        output.extend(its_output)
+        output.extend(its_output, settings.interval)
         fits += its_fits
     return output, fits
 
@@ -156,7 +156,7 @@ def _forecast_pooled(
         for part in progress.map_cached(
             forecast_pool, tasks, max((task.bytes_needed for task in tasks), default=0)
         ):
-            output.extend(part)
+            output.extend(part, settings.interval)
     return output
 
 

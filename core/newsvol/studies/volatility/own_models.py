@@ -114,7 +114,7 @@ def forecast_stock(task: StockTask, measures: Measures | None) -> Output:
                 bands = [_garch(stock.daily.ret, label, fold, horizon, task.coverages) for fold in folds]
             else:
                 bands = _linear(designs[model], label, labelled, folds, task, output, keys)
-            output.forecasts.append(
+            output.unbanded.append(
                 Unbanded(stacked([{"session": fold.test} for fold in folds], **keys), bands)
             )
     if measures and output.weights:

@@ -112,9 +112,9 @@ def forecast_pool(task: PooledTask) -> Output:
             )
     keys = {"horizon": task.horizon, "model": model}
     return Output(
-        [Unbanded(stacked(keyed, **keys), forecasts, np.concatenate(scales))] if forecasts else [],
-        [stacked(drivers, **keys)] if drivers else [],
-        [stacked(weights, ticker="", **keys)] if weights else [],
+        unbanded=[Unbanded(stacked(keyed, **keys), forecasts, np.concatenate(scales))] if forecasts else [],
+        drivers=[stacked(drivers, **keys)] if drivers else [],
+        weights=[stacked(weights, ticker="", **keys)] if weights else [],
     )
 
 
