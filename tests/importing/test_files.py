@@ -5,13 +5,13 @@ import gzip
 import io
 import lzma
 import tarfile
-import zipfile
 from datetime import date, datetime
 
 import pandas as pd
 import pytest
 import xlsxwriter
 
+from mutations import zipped
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.importing import ImportOptions, import_files, nested, read_files, sources
 from newsvol.jobs.progress import Cancelled, Progress
@@ -20,14 +20,6 @@ from newsvol.store.project import Project
 
 PRICES = b"ticker,date,close\nQVLT,2024-03-14,10.5\nQVLT,2024-03-15,11\n"
 CLOSES = b"date,close\n2024-03-14,10.5\n"
-
-
-def zipped(members):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return packed.getvalue()
 
 
 def tarred(data):

@@ -18,6 +18,19 @@ from newsvol.store.project import Project
 MUTANTS = int(os.environ.get("NEWSVOL_MUTANTS", 120))
 
 
+@pytest.mark.parametrize("code", ["xD800", "99999999999", "1114112"])
+def test_a_feed_with_an_impossible_character_is_refused(read, code):
+    with pytest.raises(NewsVolError, match="no character"):
+        read(f"<rss><channel><item><title>&#{code};</title></item></channel></rss>")
+
+
+def test_a_row_that_is_no_list_spoils_no_other(read):
+    reading = read(
+        {"columns": ["date", "VIX"], "data": [["2024-03-14", 14.4], 1.5, ["2024-03-15", 14.5]]}, kind="series"
+    )
+    assert reading.rows["value"].tolist() == [14.4, 14.5]
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_damaged_file_is_imported_or_refused(write, tmp_path):
     empty = Project.create(tmp_path / "empty.newsvol").path

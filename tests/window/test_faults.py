@@ -127,6 +127,15 @@ def test_a_change_that_was_cut_short_is_mentioned(guarded, tmp_path):
     assert "killed.newsvol was cut short" in guarded.window.message.text()
 
 
+def test_a_read_only_project_is_marked(guarded, tmp_path, monkeypatch):
+    project = Project.create(tmp_path / "locked.newsvol")
+    monkeypatch.setattr("os.access", lambda path, _: path != project.path)
+    guarded.workspace.open_project(project.path)
+    guarded.settle()
+    assert guarded.window.windowTitle() == "locked (read-only) – NewsVol"
+    assert "copy it to a folder of your own" in guarded.window.message.text()
+
+
 def test_preferences_that_cannot_be_saved_are_mentioned(guarded, tmp_path):
     guarded.workspace.preferences.sync()
     (tmp_path / "config/window.ini").unlink()

@@ -239,13 +239,18 @@ def _feed(source: Source, progress: Progress) -> Table:
     import feedparser
 
     check_entities(source.data)
-    # A stream, because feedparser would take bytes for the name of a file.
-    feed = feedparser.parse(
-        io.BytesIO(source.data),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    try:
+        # A stream, because feedparser would take bytes for the name of a file.
+        feed = feedparser.parse(
+            io.BytesIO(source.data),
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (ValueError, OverflowError) as error:
+        raise NewsVolError(
+            f"{source.name} is a feed with a character code (&#...;) that is no character."
+        ) from error
     if source.whole and not re.search(rb"</(rss|feed|rdf:RDF)>", source.data[-2000:]):
         raise NewsVolError(f"{source.name} is a feed that is cut short.")
     records = [

@@ -156,7 +156,7 @@ def _rows_under_column_names(node: Record) -> list[Record]:
     if not names or not isinstance(rows, list) or not isinstance(rows[0], list):
         return []
     names = list(map(_spelled, names))
-    records = [dict(zip(names, row or [], strict=False)) for row in rows]
+    records = [dict(zip(names, row if isinstance(row, list) else [row], strict=False)) for row in rows]
     if isinstance(node.get("index"), list):
         return [{"index": label} | row for label, row in zip(node["index"], records, strict=False)]
     return records
