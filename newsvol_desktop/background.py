@@ -82,12 +82,22 @@ class Reader(QObject):
         done: Callable[[Answer], object],
         failed: Failed,
     ) -> None:
+        self._await(owner, key, self._threads.submit(self.once_engine_loads(work)), done, failed)
+
+    def defer(self, owner: QObject, key: str, step: Callable[[], object]) -> None:
+        """Call it in a later turn, as an answer that needs no work."""
+        ready: Future[None] = Future()
+        ready.set_result(None)
+        self._await(owner, key, ready, lambda _: step(), lambda _: None)
+
+    def _await(
+        self, owner: QObject, key: str, future: Future[Any], done: Callable[[Any], object], failed: Failed
+    ) -> None:
         self.forget(owner, key)
-        future = self._threads.submit(self.once_engine_loads(work))
         self._requests[owner, key] = _Request(future, done, failed)
         if not self._patience.isActive():
             self._patience.start()
-        future.add_done_callback(lambda _: self._answered.emit((owner, key), future))
+        future.add_done_callback(lambda ended: self._answered.emit((owner, key), ended))
 
     def forget(self, owner: QObject, key: str) -> None:
         if request := self._requests.pop((owner, key), None):
@@ -161,4 +171,6 @@ class Jobs(QObject):
         if ended and (ending := self._endings.pop(job, None)):
             self.ended.emit(job)
             ending(job)
+            # A job and its progress refer to each other, and would keep a whole run in memory.
+            job.outcome = None
         self.changed.emit()

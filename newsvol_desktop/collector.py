@@ -4,6 +4,7 @@ import gc
 import sys
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 EVERY_MILLISECONDS = 100
 
@@ -25,3 +26,21 @@ class Collector(QTimer):
             gc.freeze()
         elif due[0]:
             gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))
+
+
+def discard(widget: QWidget) -> None:
+    """Delete a widget, and free what it and its children hold.
+
+    They refer to one another, so a run of a gigabyte would wait for a full collection, or for ever if frozen.
+    """
+    parts = [widget, *widget.findChildren(QWidget)]
+    ours = [part for part in parts if type(part).__module__.startswith("newsvol_desktop")]
+
+    def empty() -> None:
+        while ours:
+            vars(ours.pop()).clear()
+
+    # The children are still alive when `destroyed` is emitted.
+    widget.destroyed.connect(lambda: QTimer.singleShot(0, empty))
+    widget.hide()
+    widget.deleteLater()

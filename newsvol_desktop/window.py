@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPalette
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from newsvol_desktop import projects, theme
+from newsvol_desktop.collector import discard
 from newsvol_desktop.menus import Menus
 from newsvol_desktop.panes.catalogue import PANES
 from newsvol_desktop.panes.home import HomePane
@@ -174,7 +175,7 @@ class Window(QMainWindow):
         self._raise(self._blank)
         for pane in self.panes.values():
             self._stack.removeWidget(pane)
-            pane.deleteLater()
+            discard(pane)
         self.panes.clear()
         self.show_pane(self.current)
 

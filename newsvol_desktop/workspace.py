@@ -97,6 +97,16 @@ class Workspace(QObject):
         """Do short work in the background. Only the latest request of an owner and key is answered."""
         self._reader.read(owner, key, work, done, failed or self.complain)
 
+    def in_turns(self, owner: QObject, *steps: Callable[[], object]) -> None:
+        """Draw in steps, with a turn of the event loop before each. They replace any that the owner had left."""
+
+        def take_first() -> None:
+            self.in_turns(owner, *steps[1:])
+            steps[0]()
+
+        if steps:
+            self._reader.defer(owner, "turns", take_first)
+
     def load_engine(self) -> None:
         """Import it in the background now, and not when it is first needed."""
         self.read(self, lambda: None, lambda _: None, key="engine")

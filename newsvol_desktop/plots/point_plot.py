@@ -53,6 +53,7 @@ class PointPlot(Canvas):
         self.chosen: tuple[int, int] | None = None
         self._scales = Scale(), Scale()
         self._hidden: set[str] = set()
+        self._ring = pg.ScatterPlotItem()
         self.legend = Legend()
         self.legend.clicked.connect(self._toggle)
         self.item = pg.PlotItem(axisItems={"left": ValueAxis()}, enableMenu=False)
@@ -73,7 +74,7 @@ class PointPlot(Canvas):
     def choose(self, point: tuple[int, int] | None) -> None:
         """Ring a point, without emitting `point_clicked`."""
         self.chosen = point
-        self.redraw()
+        self._draw_ring()
 
     def redraw(self) -> None:
         colours, (across, up) = theme.colours(), self._scales
@@ -83,10 +84,10 @@ class PointPlot(Canvas):
         for side, scale in (("bottom", across), ("left", up)):
             style_axis(self.item.getAxis(side), grid=side == "left")
             self.item.showAxis(side, bool(scale.name))
-        for number, points in reversed(self._shown()):
+        for _, points in reversed(self._shown()):
             self._add(points)
-            if self.chosen and self.chosen[0] == number:
-                self._ring(points, self.chosen[1])
+        self.item.addItem(self._ring)
+        self._draw_ring()
         named = [points for points in self.series if points.name]
         self.legend.set_keys(
             [
@@ -125,11 +126,15 @@ class PointPlot(Canvas):
             written.setPos(x, y)
             self.item.addItem(written)
 
-    def _ring(self, points: Points, point: int) -> None:
+    def _draw_ring(self) -> None:
+        if self.chosen is None or (points := dict(self._shown()).get(self.chosen[0])) is None:
+            self._ring.setData([], [])
+            return
+        point = self.chosen[1]
         size = np.broadcast_to(points.size, len(points.x))[point] + 7
         pen = pg.mkPen(theme.colours().text, width=2)
         place = [points.x[point]], [points.y[point]]
-        self.item.addItem(pg.ScatterPlotItem(*place, size=size, pen=pen, brush=None, antialias=True))
+        self._ring.setData(*place, size=size, pen=pen, brush=None, antialias=True)
 
     def _show_all(self) -> None:
         if drawn := [points for points in self.series if len(points.x)]:

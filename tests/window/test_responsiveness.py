@@ -1,4 +1,6 @@
 import threading
+import weakref
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -78,3 +80,21 @@ def test_the_jobs_bar_tells_of_a_slow_read_for_as_long_as_it_lasts(launch):
     released.set()
     driver.settle()
     assert status.text() == "Ready"
+
+
+def test_steps_are_drawn_in_order_unless_later_ones_replace_them(launch):
+    driver, drawn = launch(), []
+    for names in ("xyz", "abc"):
+        driver.workspace.in_turns(driver.window, *(partial(drawn.append, name) for name in names))
+    assert not drawn
+    driver.settle()
+    assert drawn == list("abc")
+
+
+def test_a_pane_gives_up_what_it_holds_with_its_project_and_without_a_collection(launch, tmp_path):
+    driver = launch(Project.create(tmp_path / "first.newsvol"))
+    pane = driver.visit("import")
+    pane.result, pane.itself = np.zeros(3), pane
+    result = weakref.ref(pane.result)
+    driver.workspace.open_project(tmp_path / "second.newsvol", create=True)
+    driver.wait(lambda: result() is None, 20)

@@ -43,17 +43,19 @@ class SampleTab(Tab):
             self.ask("distributions", self.review.distributions, self._draw)
 
     def _draw(self, distributions: dict[str, dict[str, pd.Series]]) -> None:
-        for title, groups in distributions.items():
-            self.plots[title] = plot = CurvePlot(self.workspace)
-            plot.setFixedHeight(PLOT_HEIGHT)
-            lines = [Line(name, shares, number) for number, (name, shares) in enumerate(groups.items())]
-            plot.draw(
-                title,
-                lines,
-                Axis(f"Annualised, in the next {self.review.settings.period}"),
-                Axis("Documents"),
-            )
-            self._row.addWidget(plot, 1)
+        self.workspace.in_turns(self, *(partial(self._add_plot, *each) for each in distributions.items()))
+
+    def _add_plot(self, title: str, groups: dict[str, pd.Series]) -> None:
+        self.plots[title] = plot = CurvePlot(self.workspace)
+        plot.setFixedHeight(PLOT_HEIGHT)
+        lines = [Line(name, shares, number) for number, (name, shares) in enumerate(groups.items())]
+        plot.draw(
+            title,
+            lines,
+            Axis(f"Annualised, in the next {self.review.settings.period}"),
+            Axis("Documents"),
+        )
+        self._row.addWidget(plot, 1)
 
     def _follow(self, source: str) -> None:
         find = partial(self.review.stories, source=source)

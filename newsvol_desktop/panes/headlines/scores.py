@@ -63,18 +63,20 @@ class ScoresTab(Tab):
 
     def _show(self, found: tuple[dict[str, Table], dict[str, list[Line]]]) -> None:
         tables, lines = found
-        self.scores.set_tables({name: tables.pop(name) for name in ("accuracy", "intervals")})
-        self.tests.set_tables(tables)
-        self.roc.draw(
-            "ROC curves", lines["roc"], Axis("False positives"), Axis("True positives"), diagonal=True
-        )
-        self.calibration.draw(
+        scores = {name: tables.pop(name) for name in ("accuracy", "intervals")}
+        roc = ("ROC curves", lines["roc"], Axis("False positives"), Axis("True positives"))
+        calibration = (
             "Calibration",
             lines["calibration"],
             Axis("Forecast chance"),
             Axis("How often it came"),
-            diagonal=True,
         )
-        self.by_period.draw(
-            f"AUC by {self.review.settings.period}", [Panel("AUC", lines["auc_by_period"], ".3f")]
+        by_period = [Panel("AUC", lines["auc_by_period"], ".3f")]
+        self.workspace.in_turns(
+            self,
+            partial(self.scores.set_tables, scores),
+            partial(self.roc.draw, *roc, diagonal=True),
+            partial(self.calibration.draw, *calibration, diagonal=True),
+            partial(self.by_period.draw, f"AUC by {self.review.settings.period}", by_period),
+            partial(self.tests.set_tables, tables),
         )

@@ -29,11 +29,13 @@ class AccuracyTab(Tab):
     def load(self) -> None:
         tables = self.review.tables
         paths = for_model(tables["paths"], self.model)
-        self.plot.draw(paths.title, paths.frame)
         shown = {
             name: tables[name] for name in ("correlations", "tests", "quantiles", "correlations_by_year")
         }
-        self.tables.set_tables(shown | {"quantiles": for_model(tables["quantiles"], self.model)})
+        shown["quantiles"] = for_model(tables["quantiles"], self.model)
+        self.workspace.in_turns(
+            self, partial(self.plot.draw, paths.title, paths.frame), partial(self.tables.set_tables, shown)
+        )
 
     def _show_behind(self, line: pd.Series) -> None:
         model = line.get("model", self.model)

@@ -50,7 +50,9 @@ class StrategyTab(Tab):
         self._enable()
 
     def load(self) -> None:
-        name, tables = MODEL_NAMES[self.model], self._backtest
+        self.workspace.in_turns(self, self._draw_plot, self._show_tables)
+
+    def _draw_plot(self) -> None:
         daily, twin = (self._of(model, "equity").set_index("date") for model in (self.model, TWIN))
         curves = [
             Line("Net", daily["net"].cumsum(), 0),
@@ -64,7 +66,10 @@ class StrategyTab(Tab):
             Panel("Sum of returns", curves, "+.1%", baseline=True),
             Panel("Drawdown", [Line("Drawdown", lost, 0)], ".1%", height=2, baseline=True),
         ]
-        self.plot.draw(f"Long-short: {name}", panels, keep_zoom=True)
+        self.plot.draw(f"Long-short: {MODEL_NAMES[self.model]}", panels, keep_zoom=True)
+
+    def _show_tables(self) -> None:
+        tables = self._backtest
         own = {key: for_model(tables[key], self.model) for key in ("alphas", "trades")}
         self.tables.set_tables({"performance": tables["performance"]} | own)
 

@@ -120,6 +120,9 @@ class TopicsView(ResultView):
             self.account.addWidget(stack)
 
     def _draw(self) -> None:
+        self._workspace.in_turns(self, self._draw_map, self._list_topics, lambda: self.show_topic(self.topic))
+
+    def _draw_map(self) -> None:
         names, shares = self.names.of, self._overview["share"].to_numpy()
         bubbles = Points(
             "",
@@ -131,12 +134,13 @@ class TopicsView(ResultView):
             tips=[f"{topic}. {name}\n{shares[topic - 1]:.1%} of the news" for topic, name in names.items()],
         )
         self.map.draw("Topics that share words lie close; area is share", [bubbles], Scale(), Scale())
-        self.choice.set_options({topic: f"{topic}. {name}" for topic, name in names.items()})
+
+    def _list_topics(self) -> None:
+        self.choice.set_options({topic: f"{topic}. {name}" for topic, name in self.names.of.items()})
         table = self.names.put_in(self.run.result.tables["overview"])
         self.table.set_table(
             replace(table, frame=table.frame.drop(columns=["x", "y"]).dropna(axis=1, how="all"))
         )
-        self.show_topic(self.topic)
 
     def _draw_words(self) -> None:
         relevance, share = (
