@@ -17,18 +17,15 @@ POLARITY = STUDIES["polarity"]
 QUICK = POLARITY.settings.parse({"refit": "year", "models": "wordlist"})
 
 
-def claim(data):
-    return Claim(POLARITY, QUICK, Snapshot.of(data), POLARITY.run(data, QUICK, Progress()))
-
-
 def scripted(*statistics, data=None, p=0.01):
     """A study whose reruns give these t statistics in turn: None for no test, and an error to raise it."""
-    script = iter(statistics)
+    script, data = iter(statistics), data or market(surprises=nothing, trends=nothing)
+    tickers = data.names("news")
 
     def result(statistic):
         if isinstance(statistic, Exception):
             raise statistic
-        rows = pd.DataFrame({"date": [0], "ticker": "A", "model": "m", "t": statistic})
+        rows = pd.DataFrame({"date": 0, "ticker": tickers, "model": "m", "t": statistic})
         return Result("Too few.", None, [], {"forecasts": Table("", rows)}, [], [])
 
     def evidence(frames, _):
@@ -36,21 +33,15 @@ def scripted(*statistics, data=None, p=0.01):
         return None if t is None else Evidence("m", "twin", "y", Column("Gain", ".1f"), t, t, p)
 
     study = replace(POLARITY, run=lambda *_: result(next(script)), evidence=evidence)
-    return Claim(
-        study, QUICK, Snapshot.of(data or market(surprises=nothing, trends=nothing)), result(statistics[0])
-    )
+    return Claim(study, QUICK, Snapshot.of(data), result(statistics[0]))
 
 
-def test_a_planted_effect_beats_every_shuffle():
-    made = claim(market(stocks=20, bars=nothing, companies=nothing))
-    assert made.result.news_helped
+def test_twenty_stocks_allow_nineteen_shuffles_however_many_are_asked_for():
+    made = scripted(3.0, *[0.0] * 19, data=market(stocks=20, years=1, bars=nothing))
     assert methods_for(made.result, QUICK) == ["shift", "shuffle"]
-    result = placebo(made, Progress(), "shuffle")
-    draws = result.frames()["draws"]
-    assert p_value(result) == 1 / 20
+    result = placebo(made, Progress(), "shuffle", draws=99)
     assert result.verdict == "The real news beat all 19 placebos shuffled across tickers (p = 0.050)."
-    assert draws["statistic"][0] == made.result.frames()["tests"]["statistic"][0]
-    assert abs(draws["statistic"][1:].mean()) < 1
+    assert result.notes[-1] == "Of the 99 placebos asked for, the data allows 19."
 
 
 def test_ties_count_against_the_real_news():

@@ -15,7 +15,7 @@ from newsvol.desk.displacement import Shift, Shuffle, shifts, shuffles
 from newsvol.desk.hindsight import Snapshot
 from newsvol.desk.inquiries import Inquiry, keep, reopen
 from newsvol.errors import NewsVolError
-from newsvol.evaluation.comparisons import LEVEL
+from newsvol.evaluation.comparisons import LEVEL, p_is
 from newsvol.funnel import Funnel
 from newsvol.jobs.progress import Progress
 from newsvol.store import inquiries
@@ -188,7 +188,7 @@ def _draws_table(tested: list[tuple[str, Evidence, int]], measure: Column) -> Ta
 def _judge(draws: pd.DataFrame, real: Evidence, method: str) -> tuple[str, list[Figure]]:
     placebos, p = draws[1:], draws["as_good"].mean()
     count, as_good = len(placebos), int(placebos["as_good"].sum())
-    named, shown = f"{count:,} placebos {METHODS[method]}", f"p = {p:.3f}"
+    named, shown = f"{count:,} placebos {METHODS[method]}", p_is(p)
     if count < DRAWS:
         verdict = f"Only {named} could be tested, too few to tell; {as_good} did as well as the real news."
     elif p > LEVEL:

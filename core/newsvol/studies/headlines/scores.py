@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from newsvol.evaluation import classification
-from newsvol.evaluation.comparisons import LEVEL, diebold_mariano
+from newsvol.evaluation.comparisons import LEVEL, diebold_mariano, p_is
 from newsvol.studies.evidence import Evidence
 from newsvol.studies.headlines.sample import KEYS
 from newsvol.studies.headlines.settings import NULL, TARGETS, TWIN, WITH_NEWS, HeadlinesSettings
@@ -97,7 +97,7 @@ def judge(frames: dict[str, pd.DataFrame], settings: HeadlinesSettings) -> tuple
     saving = 1 - test["with_news"] / test["without_news"]
     enough = test["periods"] >= FEWEST_PERIODS
     helped = bool(enough and test["p_value"] < LEVEL)
-    p = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
+    p = p_is(test["p_value"])
     error = (
         f"the error of next-{period} forecasts for {stocks:,} stock{'s' * (stocks > 1)} was "
         f"{abs(saving):.1%} {'lower' if saving > 0 else 'higher'} with headlines than with prices alone"

@@ -7,7 +7,7 @@ predicts the first tradable session's abnormal return beyond what day 0's does, 
 import numpy as np
 import pandas as pd
 
-from newsvol.evaluation.comparisons import LEVEL
+from newsvol.evaluation.comparisons import LEVEL, p_is
 from newsvol.studies.evidence import Evidence
 from newsvol.studies.polarity.settings import TWIN, PolaritySettings
 from newsvol.studies.polarity.strategy import FEWEST_SESSIONS
@@ -18,7 +18,7 @@ def judge(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> tuple[
     """The verdict, whether news helped, and the key figures."""
     model, test = settings.scorers[0], frames["tests"].iloc[0]
     performance = frames["performance"].set_index("model")
-    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
+    p = p_is(test["p"])
     helped = bool(test["sessions"] >= FEWEST_SESSIONS and test["partial"] > 0 and test["p"] < LEVEL)
     claim = "the next session's abnormal return beyond day 0's move"
     if test["sessions"] < FEWEST_SESSIONS:

@@ -6,7 +6,7 @@ change at its shortest horizon, by a one-sided Diebold-Mariano test of squared e
 
 import pandas as pd
 
-from newsvol.evaluation.comparisons import LEVEL
+from newsvol.evaluation.comparisons import LEVEL, p_is
 from newsvol.studies.evidence import Evidence
 from newsvol.studies.result import Column, Figure
 from newsvol.studies.vix.settings import BASELINES, HORIZONS, TWINS, VixSettings, parts_of, target_of
@@ -28,7 +28,7 @@ def judge(frames: dict[str, pd.DataFrame]) -> tuple[str, bool, list[Figure]]:
     accuracy = frames["accuracy"].set_index(["target", "model"])
     own, nobs = accuracy.loc[test["target"]], int(accuracy.loc[(test["target"], model), "nobs"])
     helped = bool(nobs >= FEWEST_SESSIONS * horizon and test["saving"] > 0 and test["p"] < LEVEL)
-    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
+    p = p_is(test["p"])
     subject = f"the {'change in' if kind == 'change' else 'direction of'} VIX over {HORIZONS[horizon]}"
     size = f"{abs(test['saving']):.2%}" if abs(test["saving"]) >= 1e-4 else "under 0.01%"
     way = "lower" if test["saving"] > 0 else "higher"

@@ -7,7 +7,7 @@ shortest horizon, by a one-sided Diebold-Mariano test of QLIKE at the 5% level.
 import numpy as np
 import pandas as pd
 
-from newsvol.evaluation.comparisons import LEVEL
+from newsvol.evaluation.comparisons import LEVEL, p_is
 from newsvol.studies.evidence import Evidence
 from newsvol.studies.result import Column, Figure
 from newsvol.studies.volatility.scores import Record, fewest_sessions, horizon_of
@@ -31,7 +31,7 @@ def judge(record: Record) -> tuple[str, bool, list[Figure]]:
     with_news, without = np.nanmean(record.loss(model)), np.nanmean(record.loss(twin))
     saving, test = np.nanmean(gains) / without, record.pooled_test(gains)
     helped = bool(saving > 0 and test.p_better < LEVEL)
-    p = "p < 0.001" if test.p_better < 0.001 else f"p = {test.p_better:.3f}"
+    p = p_is(test.p_better)
     change = f"{_percent(abs(saving))} {'lower' if saving > 0 else 'higher'} than without it"
     error = f"the forecast error for {stocks} was {change}"
     tested = test.nobs >= record.fewest_sessions
