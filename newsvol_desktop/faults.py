@@ -75,10 +75,9 @@ class Faults(QObject):
         self._logged.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._noticed.connect(self._tell, Qt.ConnectionType.QueuedConnection)
         window.workspace.opened.connect(self._tell_again, Qt.ConnectionType.QueuedConnection)
-        handlers = [_Errors(self._logged.emit), Notices(self._noticed.emit)]
-        for handler in handlers:
+        for handler in (_Errors(self._logged.emit), Notices(self._noticed.emit)):
             logging.getLogger().addHandler(handler)
-        self.destroyed.connect(lambda: [logging.getLogger().removeHandler(handler) for handler in handlers])
+            self.destroyed.connect(lambda _=None, handler=handler: logging.getLogger().removeHandler(handler))
 
     def _tell(self, notice: str) -> None:
         self._notice = notice

@@ -12,6 +12,9 @@ from newsvol.importing.nested import table_of_columns
 from newsvol.importing.sources import Source
 from newsvol.importing.table import Table
 
+# Writers give up storing each text once long before a column is this large; measuring it would only cost time.
+_DICTIONARY_BYTES = 10 * 2**20
+
 
 def read_parquet(source: Source, rows: int | None) -> Table:
     """The file's table, or with `rows` its beginning."""
@@ -45,10 +48,13 @@ def _check_size(data: bytes, about: pq.FileMetaData, whole: bool) -> None:
 
 def _text_bytes(data: bytes, about: pq.FileMetaData) -> int:
     """The size of the text columns, without making them: a text stored once may stand in any number of rows."""
+    groups = [about.row_group(group) for group in range(about.num_row_groups)]
     texts = [
         column.path
-        for column in about.schema
-        if column.physical_type == "BYTE_ARRAY" and column.name == column.path
+        for number, column in enumerate(about.schema)
+        if column.physical_type == "BYTE_ARRAY"
+        and column.name == column.path
+        and sum(group.column(number).total_uncompressed_size for group in groups) < _DICTIONARY_BYTES
     ]
     file = pq.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=texts)
     return sum(
