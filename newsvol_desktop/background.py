@@ -171,6 +171,6 @@ class Jobs(QObject):
         if ended and (ending := self._endings.pop(job, None)):
             self.ended.emit(job)
             ending(job)
-            # A job and its progress refer to each other, and would keep a whole run in memory.
-            job.outcome = None
+            # A job and the progress that it ran with refer to each other, which would keep its run in memory.
+            job.progress = Progress()
         self.changed.emit()

@@ -21,7 +21,7 @@ STUDIES = ("polarity", "topics", "headlines", "vix", "volatility")
 # All but the outlook work on the polarity study, which is the quickest.
 INQUIRIES = ("ledger", "compare", "report", "sweep", "audit", "placebo", "outlook")
 HOLDS = "1, 5, 20"
-SEARCHES = ("profit", '"price target"', "weak demand")
+SEARCHES = ("profit", '"cloud services"', "weak demand")
 
 
 @dataclass
