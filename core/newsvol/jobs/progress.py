@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from newsvol.jobs.cache import Cache
@@ -117,7 +118,7 @@ class Progress:
             return
         from newsvol.jobs.digest import digest
 
-        work = digest((code_version(), function))
+        work = digest((self._version, function))
         missed: deque[str | None] = deque()
 
         def look_up(task: Task) -> Task | Finished:
@@ -144,11 +145,15 @@ class Progress:
             return function(*arguments, **options, progress=self)
         from newsvol.jobs.digest import digest
 
-        key = digest((code_version(), function, arguments, options))
+        key = digest((self._version, function, arguments, options))
         with suppress(KeyError):
             return cache[key]
         outcome = cache[key] = function(*arguments, **options, progress=self)
         return outcome
+
+    @cached_property
+    def _version(self) -> object:
+        return code_version()
 
     def _open_cache(self) -> Cache | None:
         return self._cache if self._cache and self._cache.open() else None

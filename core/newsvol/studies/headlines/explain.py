@@ -19,6 +19,7 @@ from newsvol.studies.headlines.settings import NULL, TWIN, WITH_NEWS, HeadlinesS
 
 # Networks compute in single precision, which differs a little from one processor to another.
 REFIT_TOLERANCE = 0.01
+_FIT = ["target", "model", "date"]
 _LOGITS = (TWIN, WITH_NEWS, "logit")
 INFLUENCES = [*KEYS, "target", "model", "term", "word", "influence"]
 
@@ -66,14 +67,17 @@ def read_forecasts(
     with_parts: bool = True,
 ) -> Iterator[tuple[pd.Series, Reading]]:
     """Explain some rows of a table of forecasts, each by the fit that made it."""
-    groups = list(chosen.groupby(["target", "model", "date"]))
-    calibrations = fits.set_index(["target", "model", "date"])
+    groups = list(chosen.groupby(_FIT))
+    calibrations = {
+        tuple(key): Calibration(intercept, slope)
+        for *key, intercept, slope in fits[[*_FIT, "intercept", "slope"]].itertuples(index=False)
+    }
     schedule = {
         (target, fold.date): fold
         for target in set(chosen["target"])
         for fold in folds(corpus.rows, target, settings)
     }
-    places = pd.MultiIndex.from_frame(corpus.rows[KEYS])
+    places = {key: place for place, key in enumerate(_keys(corpus.rows))}
 
     def lesson(target: str, model: str, date: pd.Timestamp) -> Lesson:
         return Lesson.of(model, schedule[target, date], corpus, settings)
@@ -85,8 +89,8 @@ def read_forecasts(
         _Task(
             logits.get((target, model, date)) or lesson(target, model, date),
             with_parts,
-            Calibration(*calibrations.loc[(target, model, date), ["intercept", "slope"]]),
-            corpus.documents.take(places.get_indexer(pd.MultiIndex.from_frame(rows[KEYS]))),
+            calibrations[target, model, date],
+            corpus.documents.take(np.array([places[key] for key in _keys(rows)])),
             rows["forecast"].to_numpy(),
             settings.only("lime_samples", "lime_words", "seed"),
         )
@@ -102,27 +106,21 @@ def word_frames(
 ) -> dict[str, pd.DataFrame]:
     """`influences`, the words of each chosen forecast, and `words`, their mean and sum, the largest sum first."""
     terms = corpus.terms
-    influences = pd.DataFrame(
-        [
-            (
-                row.date,
-                row.ticker,
-                row.target,
-                row.model,
-                terms.vocabulary[term],
-                terms.readable[term],
-                influence,
-            )
-            for row, reading in read_forecasts(chosen, corpus, fits, settings, progress, with_parts=False)
-            for term, influence in zip(reading.lime.ids, reading.lime.influences, strict=True)
-        ],
-        columns=INFLUENCES,
-    ).astype({"date": "datetime64[s]", "influence": float})
+    rows = []
+    for row, reading in read_forecasts(chosen, corpus, fits, settings, progress, with_parts=False):
+        keys, ids = [row[key] for key in INFLUENCES[:4]], reading.lime.ids
+        words_of = zip(terms.vocabulary[ids], terms.readable[ids], reading.lime.influences, strict=True)
+        rows += [(*keys, *word) for word in words_of]
+    influences = pd.DataFrame(rows, columns=INFLUENCES).astype({"date": "datetime64[s]", "influence": float})
     by_word = influences.groupby(["target", "model", "word", "term"], as_index=False)["influence"]
     words = by_word.agg(documents="size", mean_influence="mean", summed_influence="sum")
     words = words[words["documents"] >= settings.lime_floor]
     words = words.sort_values("summed_influence", key=np.abs, ascending=False, kind="stable")
     return {"words": words, "influences": influences}
+
+
+def _keys(rows: pd.DataFrame) -> Iterator[tuple[object, ...]]:
+    return zip(*(rows[key] for key in KEYS), strict=True)
 
 
 def _read(task: _Task) -> list[Reading]:

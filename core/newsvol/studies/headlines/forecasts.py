@@ -122,20 +122,25 @@ def forecast(
     scored = list(progress.map_cached(_score, tasks))
     progress.begin("Calibrating")
     [calibrations] = progress.map_cached(_calibrate, [(schedule, scored, len(corpus.rows), model == NULL)])
-    forecasts, fits = [], []
-    for fold, (scores, _), calibration in zip(schedule, scored, calibrations, strict=True):
-        if calibration is None:
-            continue
-        rows = corpus.rows.iloc[fold.test]
-        keys = {"target": fold.target, "model": model}
-        made = {
-            "forecast": calibration(scores),
-            "actual": outcomes(rows, fold.target),
-            "state": rows["state"],
-        }
-        forecasts.append(rows[KEYS].assign(**keys, **made))
-        fits.append({"date": fold.date, **keys, "documents": len(fold.train), **vars(calibration)})
-    return pd.concat(forecasts), pd.DataFrame(fits)
+    reported = [
+        (fold, scores, calibration)
+        for fold, (scores, _), calibration in zip(schedule, scored, calibrations, strict=True)
+        if calibration
+    ]
+    rows = corpus.rows.iloc[np.concatenate([fold.test for fold, _, _ in reported])]
+    targets = np.concatenate([np.repeat(fold.target, len(fold.test)) for fold, _, _ in reported])
+    forecasts = rows[KEYS].assign(
+        target=targets,
+        model=model,
+        forecast=np.concatenate([calibration(scores) for _, scores, calibration in reported]),
+        actual=np.where(targets == "trend", rows["beat"], rows["calm"]),
+        state=rows["state"],
+    )
+    return forecasts, pd.DataFrame(
+        {"date": fold.date, "target": fold.target, "model": model, "documents": len(fold.train)}
+        | vars(calibration)
+        for fold, _, calibration in reported
+    )
 
 
 def _task(model: str, fold: Fold, corpus: Corpus, settings: HeadlinesSettings) -> tuple[Lesson, Documents]:

@@ -146,8 +146,11 @@ def _examples(stories: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     + 1).
     """
     purity = stories["share"].to_numpy() * corpus.lengths / (corpus.lengths + 1)
-    order = pd.DataFrame({"topic": stories["topic"], "purity": -purity}).sort_values(["topic", "purity"])
-    best = stories.loc[order[order["topic"] > 0].groupby("topic").head(10 * EXAMPLES).index]
+    topic = stories["topic"].to_numpy()
+    order = np.lexsort((-purity, topic))
+    order = order[topic[order] > 0]
+    rank = np.arange(len(order)) - np.searchsorted(topic[order], topic[order])
+    best = stories.iloc[order[rank < 10 * EXAMPLES]]
     return best.drop_duplicates("headline").groupby("topic").head(EXAMPLES)
 
 
