@@ -25,5 +25,7 @@ def project_in(folder):
     run = finished_runs.run(project, "topics", topics=2)
     for topic in (1, 2):
         words.rename(project, run.result.tables["words"].frame, topic, f"{NAME} {topic}")
-    runs.annotate(project, run.record.id, TEXT, f"{TEXT}\n</p></style><script>alert(1)</script>\x07")
+    runs.annotate(
+        project, run.record.id, TEXT, f"{TEXT}\n</p></style><script>alert(1)</script>\x07 😀 {'long ' * 3000}"
+    )
     return project, load_run(project, run.record.id)

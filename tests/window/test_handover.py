@@ -2,8 +2,9 @@ import shlex
 from xml.etree import ElementTree
 
 import pandas as pd
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QLabel, QTabWidget, QTextEdit, QWidget
 
 import awkward
@@ -13,6 +14,7 @@ from newsvol.studies.runs import load_run
 from newsvol.studies.settings import read_settings_file
 from newsvol_desktop.panes.handover import HandOverButton
 from newsvol_desktop.panes.news.listing import HEADLINE
+from newsvol_desktop.plots.canvas import Canvas
 
 
 def choose(driver, button, words):
@@ -60,6 +62,11 @@ def test_the_coverage_map_is_exported(launch, project, answer_dialog, tmp_path):
 
 def markup_in(window):
     """All that Qt will read as markup: rich labels, documents and tooltips."""
+    for plot in window.findChildren(Canvas):
+        if plot.isVisible():
+            centre = plot.view.viewport().rect().center()
+            for place in (centre + QPoint(9, 0), centre):
+                QTest.mouseMove(plot.view.viewport(), place, 20)
     for widget in window.findChildren(QWidget):
         tips = [widget.toolTip()]
         if isinstance(widget, QAbstractItemView) and (model := widget.model()):

@@ -8,7 +8,7 @@ from newsvol.studies.cells import as_text, is_number, on_one_line
 from newsvol.studies.plots import Plot
 from newsvol.studies.result import Figure, Table
 
-MOST_ROWS = 25
+MOST_ROWS, LONGEST_CELL = 25, 300
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def grid(table: Table, most_rows: int | None = MOST_ROWS, whole: str = "") -> Gr
     Empty columns go, words that all rows share go to the note, and an interval goes under its estimate.
     """
     frame = table.frame.iloc[:most_rows].reset_index(drop=True)
-    texts = as_text(replace(table, frame=frame)).set_axis(frame.columns, axis=1).map(on_one_line)
+    texts = as_text(replace(table, frame=frame)).set_axis(frame.columns, axis=1).map(_brief)
     notes = []
     for name in frame:
         ends = [f"{name}_lower", f"{name}_upper"]
@@ -94,3 +94,7 @@ def grid(table: Table, most_rows: int | None = MOST_ROWS, whole: str = "") -> Gr
 
 def _is_shared(cells: pd.Series) -> bool:
     return len(cells) > 1 and not is_number(cells) and cells.nunique(dropna=False) == 1
+
+
+def _brief(text: str) -> str:
+    return on_one_line(text[:LONGEST_CELL]) + "…" * (len(text) > LONGEST_CELL)

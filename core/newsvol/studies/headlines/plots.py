@@ -45,9 +45,10 @@ def plots(result: Result, settings: HeadlinesSettings) -> dict[str, Plot]:
         f"{MODELS[model]}, in fifths of the forecasts. On the dashed line they are right on average.",
         diagonal=True,
     )
-    for target, words in frames["words"].groupby("target", observed=True) if "words" in frames else ():
+    for target, name in TARGETS.items() if "words" in frames else ():
+        words = frames["words"][frames["words"]["target"] == target]
         found[f"words_{target}"] = Ranking(
-            f"Influential words: {TARGETS[target].lower()}",
+            f"Influential words: {name.lower()}",
             Column("Summed change in the probability", "+.3f"),
             extremes(words.set_index("word")["summed_influence"], 6),
             "By LIME, on the surest correct forecasts.",
