@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from newsvol.store.inquiries import InquiryRecord
     from newsvol.store.runs import RunRecord
 
 
-def finished(record: "RunRecord") -> str:
+def finished(record: "RunRecord | InquiryRecord") -> str:
     """In the user's own time zone."""
     return f"{record.finished.astimezone():%d %b %Y, %H:%M}"
 

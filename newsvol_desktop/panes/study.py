@@ -17,6 +17,7 @@ from newsvol.studies.runs import Run, load_run, needs_met, outdated, run_study
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Need, Study
 from newsvol_desktop import theme
+from newsvol_desktop.collector import discard
 from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
 from newsvol_desktop.panes.result import DataChanged, ResultView
@@ -220,8 +221,7 @@ class StudyPane(Pane):
     def _show(self, run: Run | None) -> None:
         tab = self.view.tabs.currentIndex() if self.view else 0
         if self.view:
-            self.view.hide()
-            self.view.deleteLater()
+            discard(self.view)
         self.workspace.withdraw_stories(self)
         self.view = self._make_view(self.workspace, run) if run else None
         if self.view:

@@ -129,6 +129,7 @@ def test_topics_and_different_studies_compare_by_settings_and_figures(project):
     assert "make no forecasts" in topics.verdict
     mixed = compare(project, [1, 2, 3])
     assert "different studies (Polarity, Volatility, VIX)" in mixed.verdict
+    assert list(mixed.tables["settings"].frame["setting"])[:2] == ["Study", "Tickers"]
     assert list(plots(mixed)) == ["equity"]
     with pytest.raises(NewsVolError, match="different runs"):
         compare(project, [1, 1])

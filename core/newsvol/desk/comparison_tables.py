@@ -1,7 +1,5 @@
 """Tables with a column for each run."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from newsvol.studies.catalogue import STUDIES
@@ -21,19 +19,23 @@ def _side_by_side(title: str, heading: str, lines: dict[str, dict[str, str]], ru
 
 
 def differing_settings(runs: dict[str, Run]) -> Table:
-    """Of different studies, only the settings that all have."""
-    settings = {name: run.settings for name, run in runs.items()}
-    first, *others = settings.values()
-    keys = [key for key, _ in first if all(key in type(other).model_fields for other in others)]
-    lines = {
-        name: {"Study": STUDIES[run.record.study].title, "Data fingerprint": run.record.fingerprint}
-        | {label_of(first, key): in_words(settings[name], key, [first, *others]) for key in keys}
-        for name, run in runs.items()
-    }
-    table = _side_by_side("Settings that differ", "setting", lines, runs)
-    return replace(
-        table, frame=table.frame[table.frame[list(runs)].nunique(axis=1) > 1].reset_index(drop=True)
-    )
+    """Of different studies, only the settings that mean the same in all."""
+    settings = [run.settings for run in runs.values()]
+    shared = set.intersection(*({(key, label_of(own, key)) for key, _ in own} for own in settings))
+    keys = [
+        key
+        for key, value in settings[0]
+        if (key, label_of(settings[0], key)) in shared and any(getattr(own, key) != value for own in settings)
+    ]
+    studies = {run.record.study for run in runs.values()}
+    lines: dict[str, dict[str, str]] = {name: {} for name in runs}
+    for (name, run), own in zip(runs.items(), settings, strict=True):
+        if len(studies) > 1:
+            lines[name]["Study"] = STUDIES[run.record.study].title
+        elif any(other.record.fingerprint != run.record.fingerprint for other in runs.values()):
+            lines[name]["Data fingerprint"] = run.record.fingerprint
+        lines[name] |= {label_of(own, key): in_words(own, key, settings) for key in keys}
+    return _side_by_side("Settings that differ", "setting", lines, runs)
 
 
 def key_figures(runs: dict[str, Run]) -> Table:

@@ -4,8 +4,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from newsvol.desk.ledger import p_is
-from newsvol.evaluation.comparisons import LEVEL, diebold_mariano, holm
+from newsvol.evaluation.comparisons import LEVEL, diebold_mariano, holm, p_is
 
 
 def pairwise_tests(daily: pd.DataFrame, horizon: int) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from newsvol.desk.findings import counted
 from newsvol.errors import NewsVolError
-from newsvol.evaluation.comparisons import LEVEL, holm
+from newsvol.evaluation.comparisons import LEVEL, holm, p_is
 from newsvol.evaluation.long_short import SESSIONS_A_YEAR
 from newsvol.evaluation.sharpe import best_by_luck
 from newsvol.store import trials
@@ -159,10 +159,6 @@ def account_of(project: Project, study: Study, run: int | None = None) -> Accoun
         settings = study.settings.parse(trial.settings)
         variants.append(Variant(settings, trial.fingerprint, tried, _outcome(project, trial)))
     return _corrected(variants)
-
-
-def p_is(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def _outcome(project: Project, trial: Trial) -> Outcome:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from newsvol.desk.findings import counted
 from newsvol.desk.inquiries import Inquiry, keep
-from newsvol.desk.ledger import Account, account_of, p_is
+from newsvol.desk.ledger import Account, account_of
 from newsvol.desk.sweep_plan import plan
 from newsvol.errors import NewsVolError
-from newsvol.evaluation.comparisons import LEVEL
+from newsvol.evaluation.comparisons import LEVEL, p_is
 from newsvol.jobs.progress import Progress
 from newsvol.store import inquiries, rows, trials
 from newsvol.store.project import Project

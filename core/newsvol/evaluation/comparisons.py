@@ -59,6 +59,11 @@ def clark_west_gains(actual: np.ndarray, base: np.ndarray, new: np.ndarray) -> n
     return (actual - base) ** 2 - (actual - new) ** 2 + (base - new) ** 2
 
 
+def p_is(p: float) -> str:
+    """A p-value as a sentence gives it."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Holm's correction for testing many stocks at once."""
     order = np.argsort(p_values)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from newsvol.store import runs
 from newsvol.store.runs import RunRecord
 from newsvol.studies.runs import delete_runs
 from newsvol_desktop.widgets import dialogs
 from newsvol_desktop.widgets.message import Message
-from newsvol_desktop.widgets.parts import column, label
+from newsvol_desktop.widgets.parts import button, column, label, row
 from newsvol_desktop.workspace import Workspace
 
 
@@ -22,14 +22,14 @@ class NameDialog(QDialog):
         self._workspace, self._project, self._run = workspace, workspace.project, record.id
         self.setWindowTitle(f"Run {record.id}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.name = QLineEdit(record.name, maxLength=runs.LONGEST_NAME, accessibleName="Name")
-        self.note = QPlainTextEdit(record.note, tabChangesFocus=True, accessibleName="Note")
+        self.name = QLineEdit(record.name, maxLength=runs.LONGEST_NAME)
+        self.note = QPlainTextEdit(record.note, tabChangesFocus=True)
+        self.name.setAccessibleName("Name")
+        self.note.setAccessibleName("Note")
         self.message = Message()
-        answers = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        answers.accepted.connect(self._save)
-        answers.rejected.connect(self.reject)
+        save = button("Save", self._save, "primary")
+        save.setDefault(True)
+        answers = row(None, button("Cancel", self.reject), save)
         fields = (label("Name", "muted"), self.name, 4, label("Note", "muted"), self.note)
         self.setLayout(column(*fields, self.message, 4, answers, spacing=4, margins=14, grow=self.note))
         self.resize(460, 280)

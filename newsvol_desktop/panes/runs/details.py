@@ -21,7 +21,8 @@ class RunDetails(QWidget):
         self.verdict = label(role="verdict", wrap=True)
         self.ledger, self.data_changed = LedgerLine(workspace), DataChanged(workspace)
         self.settings, self.origin = (TableView(workspace, filterable=False) for _ in range(2))
-        self.note = QPlainTextEdit(readOnly=True, accessibleName="Note")
+        self.note = QPlainTextEdit(readOnly=True)
+        self.note.setAccessibleName("Note")
         self._noted = frame(column(label("Note", "heading"), self.note, spacing=13, margins=(0, 4, 0, 0)))
         tables = row(spacing=16)
         for part in (self._noted, self.settings, self.origin):

@@ -16,6 +16,7 @@ from newsvol.studies.plots import HeatMap
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol_desktop import theme
+from newsvol_desktop.panes import run_words
 from newsvol_desktop.panes.pane import Pane
 from newsvol_desktop.panes.runs.heading import Heading
 from newsvol_desktop.panes.runs.parcels import StartSweep
@@ -92,7 +93,7 @@ class SweepTab(Pane):
         self._records = records
         self.history.clear()
         for record in records:
-            when = f"Sweep {record.id} · {record.finished.astimezone():%d %b %Y, %H:%M}"
+            when = f"Sweep {record.id} · {run_words.finished(record)}"
             QListWidgetItem(f"{subject_of(record.asked)}\n{when}", self.history)
         numbers = [record.id for record in records]
         if numbers and not self._filled:
