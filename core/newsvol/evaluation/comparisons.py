@@ -59,7 +59,7 @@ def clark_west_gains(actual: np.ndarray, base: np.ndarray, new: np.ndarray) -> n
     return (actual - base) ** 2 - (actual - new) ** 2 + (base - new) ** 2
 
 
-def p_is(p: float) -> str:
+def p_is(p: float | np.ndarray) -> str:
     """A p-value as a sentence gives it."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
