@@ -91,10 +91,11 @@ class HomePane(Pane):
         return column(brand, ways_in, _section("How it works", _equal(*steps, spacing=24)), spacing=22)
 
     def _heading(self) -> QLayout:
-        self._simulated, path = label("Simulated data", "badge"), ElidedLabel(str(self.project.path), "small")
+        self._simulated = label("Simulated data", "badge")
+        self.path = ElidedLabel(str(self.project.path), "small")
         set_tone(self._simulated, "warning")
         ways_in = row(self.new, self.open, self.demo, spacing=16)
-        heading = row(label(self.project.name, "title"), self._simulated, path, ways_in, grow=path)
+        heading = row(label(self.project.name, "title"), self._simulated, self.path, ways_in, grow=self.path)
         heading.setAlignment(self._simulated, Qt.AlignmentFlag.AlignVCenter)
         return heading
 
