@@ -23,6 +23,7 @@ enter() {
 }
 online() { enter --ipc "$@"; }
 offline() { enter --net "$@"; }
+add() { online apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "$@" >/dev/null; }
 analyst() { offline setpriv --reuid analyst --regid analyst --init-groups env -C /home/analyst HOME=/home/analyst "$@"; }
 selftest() {
   analyst xvfb-run --auto-servernum --server-args="-screen 0 1366x768x24" "$1" selftest --screenshots "$2" ||
@@ -43,13 +44,12 @@ cp "$deb" "$root/var/tmp/newsvol.deb"
 online apt-get update -qq
 offline dpkg --purge newsvol 2>/dev/null
 # Xvfb comes second, because the libraries that it brings could hide one that the package forgot to declare.
-online apt-get install -y -qq --no-install-recommends --autoremove /var/tmp/newsvol.deb xvfb- xauth- >/dev/null
+add --autoremove /var/tmp/newsvol.deb xvfb- xauth-
 linked=$(offline env LD_LIBRARY_PATH=/opt/newsvol/_internal find /opt/newsvol -path '*/Qt/*.so*' ! -name libqgtk3.so -exec ldd {} +)
 ! grep 'not found' <<<"$linked" || fail "Qt needs a library that the package does not declare"
-online apt-get install -y -qq --no-install-recommends xvfb xauth >/dev/null
+add xvfb xauth
 offline find /usr/bin /usr/lib /usr/local -name 'python*' -o -name 'libpython*' | { ! grep .; } || fail "the root has a Python"
-[ "$(offline cat /proc/net/route | wc -l)" -le 1 ] ||
-  fail "the root has a network"
+[ "$(offline cat /proc/net/route | wc -l)" -le 1 ] || fail "the root has a network"
 echo "Installed: $(offline du -s --block-size=1MB /opt/newsvol | cut -f1) MB on disk"
 
 echo "== The self-test, as a new and ordinary user"

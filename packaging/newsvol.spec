@@ -66,10 +66,12 @@ datas += [*bytecode(datas), (licences.name, str(licences), "DATA"), ("LICENSE", 
 
 icon = str(write_icon(work / ("newsvol.ico" if WINDOWS else "newsvol.icns"))) if WINDOWS or MACOS else None
 modules = PYZ(analysis.pure)
+# This hook would give each process a temporary folder, which Cancel leaves behind, and a new scan of the fonts.
+scripts = [script for script in analysis.scripts if script[0] != "pyi_rth_mplconfig"]
 # Whether each has a console. Windows needs one program of each kind; elsewhere one does for both.
 consoles = {"newsvol": True, "newsvolw": False} if WINDOWS else {"newsvol": not MACOS}
 programs = [
-    EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+    EXE(modules, scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
     for name, console in consoles.items()
 ]
 folder = COLLECT(*programs, binaries, datas, name="newsvol", upx=False)

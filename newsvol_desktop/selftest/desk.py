@@ -15,25 +15,28 @@ from newsvol.desk.sweep import sweep
 from newsvol.jobs.progress import Progress
 from newsvol.studies.polarity import STUDY
 from newsvol.studies.result import Result
-from newsvol.studies.runs import Run, run_study
+from newsvol.studies.runs import run_study
 from newsvol_desktop.driver import Driver
 from newsvol_desktop.selftest.checks import require, require_no_error, say
 
 Answer = TypeVar("Answer")
 
+# The quickest of runs, since the placebo test repeats it many times.
+_QUICK = {"models": "wordlist", "refit": "year"}
 _REPORTS = {".html": b"<svg", ".pdf": b"/FontFile2"}
 
 
-def follow_up(driver: Driver, run: Run, folder: Path) -> None:
-    """Of a polarity run, the quickest to repeat."""
-    project, number = driver.workspace.project, run.record.id
+def use_each(driver: Driver, folder: Path) -> None:
+    project = driver.workspace.project
     assert project is not None
     do = partial(_in_background, driver)
+    run = do(partial(run_study, project, STUDY, STUDY.settings.parse(_QUICK)))
+    number = run.record.id
 
     audited = do(lambda progress: audit.audit_run(project, number, progress, cuts=1)).result
     require(audit.passed(audited), audited.verdict)
     _tell("Audit", audited)
-    _tell("Placebo", do(lambda progress: placebo_run(project, number, progress, draws=2)).result)
+    _tell("Placebo", do(partial(placebo_run, project, number)).result)
     _tell("Sweep", do(partial(sweep, project, STUDY, run.settings, {"hold": [1, 2]})).result)
     longer = do(partial(run_study, project, STUDY, run.settings.model_copy(update={"hold": 5})))
     _tell("Comparison", do(lambda _: compare(project, [number, longer.record.id])))

@@ -26,17 +26,15 @@ _QUICK: dict[str, dict[str, Any]] = {
 }
 
 
-def run_each(driver: Driver) -> dict[str, Run]:
-    """Return the last run of each study."""
-    runs, cancelled = {}, False
+def run_each(driver: Driver) -> None:
+    cancelled = False
     for name in driver.window.entries:
         if isinstance(pane := driver.visit(name), StudyPane):
             for values, models in _trials(pane.study):
                 pane.form.set_values(_QUICK.get(name, {}) | values)
                 cancelled = cancelled or _cancel(driver, pane)
-                runs[name] = _finish(driver, pane, models)
+                _finish(driver, pane, models)
     require(cancelled, f"No study kept {WORKERS} workers alive, so Cancel was not tried.")
-    return runs
 
 
 def workers_alive() -> int:
@@ -77,7 +75,7 @@ def _cancel(driver: Driver, pane: StudyPane) -> bool:
     return True
 
 
-def _finish(driver: Driver, pane: StudyPane, models: dict[Any, str]) -> Run:
+def _finish(driver: Driver, pane: StudyPane, models: dict[Any, str]) -> None:
     driver.longest_pause = 0
     driver.click(pane.run_button)
     require_no_error(driver)
@@ -90,7 +88,6 @@ def _finish(driver: Driver, pane: StudyPane, models: dict[Any, str]) -> Run:
         f"{pane.study.title}: ran {'; '.join(models.values())} in {run.record.seconds:.0f} s; the window's "
         f"longest pause was {driver.longest_pause * 1000:.0f} ms."
     )
-    return run
 
 
 def _answered(run: Run, study: Study) -> set[str]:
