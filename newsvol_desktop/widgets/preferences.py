@@ -78,7 +78,8 @@ class PreferencesDialog(QDialog):
 
 
 def _counter(most: int, value: int, zero: str) -> QSpinBox:
-    box = QSpinBox(maximum=most, specialValueText=zero)
+    box = QSpinBox(maximum=most)
+    box.setSpecialValueText(zero)
     box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     box.setGroupSeparatorShown(True)
     box.setValue(min(value, most))

@@ -54,7 +54,7 @@ class _OfUser(_PackageStamp, caching.UserWideCacheLocator):
 
 
 class _Located(caching.CompileResultCacheImpl):
-    _locator_classes: list[type] = [_Chosen, *[_BesideSource] * (not hasattr(sys, "frozen")), _OfUser]  # noqa: RUF012
+    _locator_classes: list[type[object]] = [_Chosen, *[_BesideSource] * (not hasattr(sys, "frozen")), _OfUser]  # noqa: RUF012
 
 
 class _KernelCache(caching.FunctionCache):

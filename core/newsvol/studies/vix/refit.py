@@ -104,7 +104,7 @@ def refit_all(
     def unspelled(window: Window) -> tuple[Window, VixSettings]:
         # Spellings depend on every story, later ones too, and serve only to show the words.
         terms = window.terms.compact()
-        spelled.append(terms.take(slice(0)))
+        spelled.append(terms)
         return replace(window, terms=replace(terms, spellings=terms.vocabulary)), settings.for_fitting()
 
     progress.begin("Fitting the topics", count, "refits")
