@@ -18,7 +18,8 @@ enter() {
     mount -t tmpfs shm "$0/dev/shm"
     mount -t tmpfs tmp "$0/tmp"
     mount --bind -o ro "$0/media" "$0/media"
-    exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"
+    # This shell stays as process 1: xvfb-run in that place would wait for ever for a signal from Xvfb.
+    chroot "$0" env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@" || exit
   ' "$root" "${@:2}"
 }
 online() { enter --ipc "$@"; }
