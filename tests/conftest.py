@@ -1,8 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from newsvol_desktop.entry import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -25,6 +28,22 @@ def _own_folders(tmp_path_factory):
         patch.setenv("NEWSVOL_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
         patch.delenv("NEWSVOL_CACHE_MB", raising=False)
         yield
+
+
+@pytest.fixture
+def newsvol(monkeypatch, capsys):
+    """Runs the command, and gives its standard output; on failure, raises SystemExit with the message."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["newsvol", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        return capsys.readouterr().out
+
+    return call
 
 
 def pytest_configure():

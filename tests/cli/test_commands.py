@@ -1,6 +1,5 @@
 import json
 import sqlite3
-import sys
 import tomllib
 
 import pandas as pd
@@ -10,25 +9,8 @@ from markets import market
 from newsvol.jobs.progress import Progress
 from newsvol.store import imports
 from newsvol.store.project import Project
-from newsvol_desktop.entry import main
 
 NEWS = 'time,tickers,headline\n2024-03-01T09:00:00-05:00,"KILN ORE",Kiln output rises\n'
-
-
-@pytest.fixture
-def newsvol(monkeypatch, capsys):
-    """Runs the command, and gives its standard output; on failure, raises SystemExit with the message."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["newsvol", *map(str, arguments)])
-        try:
-            main()
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        return capsys.readouterr().out
-
-    return call
 
 
 @pytest.fixture

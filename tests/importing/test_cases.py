@@ -1,7 +1,6 @@
 """Each file in `cases` against the right answer beside it, through `newsvol import` and `export`."""
 
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,26 +8,9 @@ import pytest
 from newsvol.importing import ImportOptions, preview
 from newsvol.store import imports
 from newsvol.store.project import Project
-from newsvol_desktop.entry import main
 
 CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.name.removesuffix(".expected.json") for path in CASES.glob("*.expected.json"))
-
-
-@pytest.fixture
-def newsvol(monkeypatch, capsys):
-    """Runs the command and gives its output; a failure raises SystemExit with the message."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["newsvol", *map(str, arguments)])
-        try:
-            main()
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        return capsys.readouterr().out
-
-    return call
 
 
 def answer(name):

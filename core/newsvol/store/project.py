@@ -17,7 +17,6 @@ from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
 from newsvol.store.migrations import APPLICATION_ID, MIGRATIONS
 
-SUFFIX = ".newsvol"
 WAIT_FOR_WRITER_SECONDS = 30
 # SQLite hears neither Cancel nor Ctrl+C while it waits for a lock, so it waits in short turns.
 WAIT_TURN_SECONDS = 0.1
