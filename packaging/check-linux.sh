@@ -17,6 +17,7 @@ enter() {
   unshare "$1" --mount --pid --fork --kill-child --mount-proc="$root/proc" bash -ec '
     mount -t tmpfs shm "$0/dev/shm"
     mount -t tmpfs tmp "$0/tmp"
+    mount -t sysfs -o ro sys "$0/sys"
     mount --bind -o ro "$0/media" "$0/media"
     # This shell stays as process 1: xvfb-run in that place would wait for ever for a signal from Xvfb.
     chroot "$0" env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@" || exit
