@@ -311,3 +311,22 @@ def test_a_dictionarys_marks_are_not_taken_for_its_words(read):
     with pytest.raises(SettingError, match="'word'"):
         read("Negative,Positive\n2009,0\n0,2009\n", kind="wordlist")
     assert read(file, kind="wordlist", columns={"word": "Eintrag"}).rows["word"].tolist() == ["loss", "gain"]
+
+
+def test_columns_of_closes_may_have_long_tickers_in_capitals(read):
+    table = "Date,{}\n2024-03-14,10.5,20,30\n2024-03-15,11,21,31\n"
+    rows = read(table.format("RELIANCE.NS,HDFCBANK,ARVELO"), kind="prices").rows
+    assert dict(rows.groupby("ticker")["close"].last()) == {"RELIANCE.NS": 11, "HDFCBANK": 21, "ARVELO": 31}
+    with pytest.raises(NewsVolError, match="close"):
+        read(table.format("Turnover,Deliverable,Interest"), kind="prices")
+
+
+def test_earnings_and_economic_surprises_may_share_a_file(read):
+    lines = ["QVLT,,EPS,1.2,1.1", ",USD,Payrolls,200,150", ",,EPS,2,1", "QVLT,,Revenue,9,8", ",,Revenue,7,6"]
+    table = "date,ticker,currency,event,actual,expected\n" + "".join(f"2024-03-14,{line}\n" for line in lines)
+    rows = read(table, kind="surprises").rows.fillna({"ticker": ""})
+    assert sorted(zip(rows["ticker"], rows["event"], strict=True)) == [
+        ("", "Payrolls"),
+        ("QVLT", "EPS"),
+        ("QVLT", "Revenue"),
+    ]

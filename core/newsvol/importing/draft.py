@@ -127,7 +127,7 @@ class Draft:
         values = np.concatenate([piece.values for piece in pieces])
         return Numbers(values, unreadable, any(piece.has_percent_signs for piece in pieces))
 
-    def tickers(self) -> pd.Series:
+    def tickers(self, needed: pd.Series | bool = True) -> pd.Series:
         """Each row's ticker, from its column or else from whatever names one for the whole table."""
         tickers = self.labels("ticker", clean_ticker)
         if tickers.isna().all() or (self.options.ticker and tickers.isna().any()):
@@ -138,7 +138,7 @@ class Draft:
             return tickers.fillna(ticker)
         if self.options.ticker and (tickers != clean_ticker(self.options.ticker)).any():
             self.notes.append(f"The file names its own tickers, so '{self.options.ticker}' was not used.")
-        self.reject(tickers.isna(), "No ticker")
+        self.reject(tickers.isna() & needed, "No ticker")
         return tickers
 
     def sole_ticker(self) -> str | None:

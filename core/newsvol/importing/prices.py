@@ -1,5 +1,7 @@
 """Clean rows of daily prices and intraday bars."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -23,6 +25,7 @@ from newsvol.market.sessions import DEFAULT_EXCHANGE, session_clock
 
 MINUTE = np.timedelta64(60, "s")
 NO_STEP = np.timedelta64(0, "s")
+_LONG_TICKER = re.compile(r"[A-Z][A-Z\d&-]{5,11}(\.[A-Z]{1,3})?")
 
 
 def clean_prices(draft: Draft) -> pd.DataFrame:
@@ -79,11 +82,21 @@ def _stack_tickers(draft: Draft) -> None:
         free = [column for column in numeric_columns(table) if column not in draft.columns.values()]
         if len(free) == 1 and draft.options.ticker and not draft.columns.keys() & {"volume", "ret"}:
             draft.columns["close"] = free[0]
-        elif np.sum([looks_like_ticker(table.headings[column].upper()) for column in free]) > 0.6 * len(free):
+        elif _are_tickers([table.headings[column] for column in free], draft):
             priced = [(table.headings[column].upper(), {"close": column}) for column in free]
             draft.notes.append("Each column was read as the closes of the ticker that heads it.")
     if priced:
         draft.stack("ticker", priced)
+
+
+def _are_tickers(names: list[str], draft: Draft) -> bool:
+    """A long one, such as RELIANCE, could be any word. It must be in capitals, beside nothing but dates."""
+    only_dates = len(names) > 1 and draft.columns.keys() <= {"date"}
+    likely = (
+        looks_like_ticker(heading.upper()) or (only_dates and _LONG_TICKER.fullmatch(heading.strip()))
+        for heading in names
+    )
+    return sum(map(bool, likely)) > 0.6 * len(names)
 
 
 def _refuse_unowned_prices(draft: Draft) -> None:

@@ -13,6 +13,7 @@ from newsvol.importing import headings
 from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.stamps import read_stamps, reject_year_jumps, time_or_date
 from newsvol.importing.table import TEXT
+from newsvol.importing.tickers import clean_ticker
 
 EARNINGS = "EPS"
 
@@ -56,7 +57,9 @@ def _subjects(draft: Draft) -> pd.DataFrame:
     if named and events.ne(EARNINGS).any():
         # An economic calendar's tickers are the codes of its indicators.
         of_companies = by_ticker and ("currency" not in draft.columns or events.eq(EARNINGS).any())
-        tickers = draft.tickers() if of_companies else None
+        # Beside earnings, an event that never has a ticker is the economy's.
+        owned = events.isin([EARNINGS, *events[draft.labels("ticker", clean_ticker).notna()].unique()])
+        tickers = draft.tickers(needed=owned) if of_companies else None
     elif draft.options.name and not per_share and not by_ticker:
         draft.settle("name", draft.options.name, "options")
         tickers, events = None, pd.Series(draft.options.name, index=events.index)
