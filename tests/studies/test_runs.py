@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from markets import market
@@ -7,7 +8,7 @@ from newsvol.jobs.progress import Progress
 from newsvol.store import imports
 from newsvol.store.project import Project
 from newsvol.studies import polarity, topics, volatility
-from newsvol.studies.runs import load_run, run_study
+from newsvol.studies.runs import load_run, outdated, run_study
 from newsvol.studies.topic_modelling import words
 
 
@@ -47,3 +48,18 @@ def test_a_topics_name_reaches_its_stored_run_and_the_volatility_study(project):
     assert "Theme 3" in set(load_run(project, fitted.record.id).result.frames()["overview"]["name"])
     measures = run(project, volatility.STUDY, models="combined", fitted_topics=6).result.frames()["measures"]
     assert measures["name"].str.contains("(Theme ", regex=False).any()
+
+
+def test_importing_a_word_list_again_changes_the_data_since_it_is_then_the_one_read(project):
+    def bring(name, positive, negative):
+        words = {"name": name, "word": [positive, negative], "category": ["positive", "negative"]}
+        imports.add(project, "wordlist", pd.DataFrame(words), files=[name])
+
+    lists = [("Plain", "beats", "cuts"), ("Reversed", "cuts", "beats")]
+    for each in lists:
+        bring(*each)
+    first = run(project, polarity.STUDY, models="wordlist", refit="year")
+    bring(*lists[0])
+    assert outdated(project, [first.record]) == {first.record.id}
+    second = run(project, polarity.STUDY, models="wordlist", refit="year", hold=2)
+    assert second.outcome.effect == pytest.approx(-first.outcome.effect) != 0

@@ -61,13 +61,17 @@ def counts(project: Project) -> dict[str, int]:
 
 
 def fingerprint(project: Project, kinds: Iterable[str]) -> str:
-    """A hash of these kinds' rows and of their tickers' exchanges."""
+    """A hash of these kinds' rows, of their tickers' exchanges and of the order in which word lists came."""
     contents = []
     with project.reading() as db:
         exchanges = listings.stored(db)
         for kind in map(parts.kind_named, sorted(set(kinds))):
-            listed = {name: exchanges[name] for name in summaries.names(db, kind) if name in exchanges}
+            held = summaries.names(db, kind)
+            listed = {name: exchanges[name] for name in held if name in exchanges}
             contents += [kind.name, summaries.digest(db, kind), json.dumps(listed, sort_keys=True)]
+            # A study reads the list imported last, and the rows are in order of name.
+            if kind is WORDLIST and held != sorted(held):
+                contents += held
     return parts.digest_of(contents)[:16]
 
 
