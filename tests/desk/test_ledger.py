@@ -21,7 +21,7 @@ def save(project, p, sharpe=None, data="first", **settings):
         else Outcome()
     )
     stored = STUDY.settings.parse(settings).model_dump(mode="json")
-    empty = {"seconds": 1, "versions": {}, "summary": {}, "frames": {}}
+    empty = {"seconds": 1, "versions": {}, "summary": {"verdict": "", "news_helped": None}, "frames": {}}
     return runs.save(
         project, "polarity", fingerprint=data, settings=stored, outcome=outcome.stored(), **empty
     ).id
@@ -90,3 +90,13 @@ def test_each_studys_ledger_holds_the_figures_of_its_result(tmp_path):
     assert ledger(project, finished_runs.NUMBERS["topics"]).news_helped is None
     with pytest.raises(NewsVolError, match="no run 9"):
         ledger(project, 9)
+
+
+def test_a_damaged_run_of_format_1_still_counts_and_can_be_deleted(project):
+    damaged, sound = save(project, 0.3), save(project, 0.01, seed=1)
+    with project.writing() as db:
+        db.execute("UPDATE trials SET outcome = NULL WHERE run = ?", [damaged])
+        db.execute("UPDATE runs SET summary = '{' WHERE id = ?", [damaged])
+    assert len(variants(project, sound)) == 2
+    delete_runs(project, [damaged])
+    assert list(variants(project, sound)["tried_as"]) == ["Run 1 (deleted)", "Run 2"]

@@ -1,6 +1,8 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
+from scipy import stats
 
 import finished_runs
 from newsvol.desk.ledger import ledger
@@ -10,6 +12,8 @@ from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Cancelled, Progress
 from newsvol.store import inquiries, trials
 from newsvol.studies.catalogue import STUDIES
+from newsvol.studies.evidence import Evidence
+from newsvol.studies.result import Column, Result
 from newsvol.studies.runs import load_run
 
 POLARITY = STUDIES["polarity"]
@@ -49,14 +53,40 @@ def test_a_failed_cell_says_why_and_a_reopened_sweep_counts_later_variants(proje
         sweep(project, POLARITY, settings, {"min_train": "800000,900000"}, Progress())
 
 
-def test_a_cancelled_sweep_stores_nothing(project):
-    before = trials.history(project)
-    progress = Progress(
-        lambda status: progress.cancel() if (status.unit, status.done) == ("cells", 1) else None
-    )
+def scripted(statistics):
+    """A study whose cells give these t statistics by seed, and daily returns whose mean falls as the seed rises."""
+
+    def evidence(_, settings):
+        t, returns = statistics[settings.seed], pd.Series([0.01, -0.01] * 50) + 0.001 / (1 + settings.seed)
+        return Evidence("m", "twin", "y", Column("Gain", ".1f"), t, t, stats.norm.sf(t), returns)
+
+    return replace(POLARITY, run=lambda *_: Result("", None, [], {}, [], []), evidence=evidence)
+
+
+@pytest.mark.parametrize("last", ["Sweeping, 0 of 2 cells", "Sweeping, 1 of 2 cells"])
+def test_a_cancelled_sweep_shows_and_stores_nothing(project, last):
+    before, shown = trials.history(project), []
+
+    def report(status):
+        shown.append(str(replace(status, seconds_left=None)))
+        if shown[-1] == last:
+            progress.cancel()
+
+    progress = Progress(report)
     with pytest.raises(Cancelled):
-        sweep(project, POLARITY, load_run(project, 1).settings, {"hold": "1,2,3"}, progress)
+        sweep(project, scripted([1.0, 2.0]), POLARITY.settings(), {"seed": "0,1"}, progress)
+    assert set(shown) <= {"Sweeping, 0 of 2 cells", "Sweeping, 1 of 2 cells"}
     assert (trials.history(project), inquiries.history(project, KIND)) == (before, [])
+
+
+def test_tiny_p_values_are_not_taken_for_one_test(project):
+    found = sweep(project, scripted([8.0, 9.0]), POLARITY.settings(), {"seed": "0,1"}, Progress())
+    assert found.result.verdict.startswith("The best of 2 cells (Seed: 1) has p < 0.001")
+    shared = sweep(
+        project, scripted([0, 0, 3.0, 3.0 + 1e-12]), POLARITY.settings(), {"seed": "2,3"}, Progress()
+    )
+    assert shared.result.verdict.startswith("The best of 2 cells (Seed: 2) has a Sharpe ratio")
+    assert "the study's 5 variants (4 distinct tests)" in shared.result.verdict
 
 
 @pytest.mark.parametrize(

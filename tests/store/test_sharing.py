@@ -14,11 +14,18 @@ import pytest
 
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Cancelled, Progress
-from newsvol.store import imports, rows, runs
+from newsvol.store import imports, inquiries, rows, runs, trials
 from newsvol.store import project as project_module
 from newsvol.store.project import Project
 
 SERIES = pd.DataFrame({"name": "VIX", "date": pd.date_range("2020-01-01", periods=9), "value": 17.25})
+ABOUT = {
+    "seconds": 1,
+    "fingerprint": "",
+    "settings": {},
+    "versions": {},
+    "summary": {"verdict": "Yes.", "news_helped": True},
+}
 TAKE_THE_LOCK = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
 DIE_WRITING = """
 import os, sqlite3, sys
@@ -56,10 +63,22 @@ def test_an_import_waits_for_another_writer_and_says_so(project, monkeypatch):
     assert rows.counts(project)["series"] == 9
 
 
-def test_the_wait_can_be_cancelled(project):
+def keep_inquiry(project, progress):
+    inquiries.save(
+        project, "placebo", run=None, fingerprint="", asked={}, summary={}, frames={}, progress=progress
+    )
+
+
+def keep_cells(project, progress):
+    trials.add_cells(project, "vix", "", [({}, {})], progress)
+
+
+@pytest.mark.parametrize("save", [add, keep_inquiry, keep_cells])
+def test_long_work_waits_to_be_saved_until_it_is_cancelled(project, monkeypatch, save):
+    monkeypatch.setattr(project_module, "WAIT_FOR_WRITER_SECONDS", 0)
     progress = Progress(lambda status: status.stage.startswith("Waiting") and progress.cancel())
     with project.writing(), pytest.raises(Cancelled):
-        add(project, progress)
+        save(project, progress)
 
 
 def test_only_the_changes_of_others_are_reported(project):
@@ -109,8 +128,7 @@ def test_a_project_that_lacks_only_its_last_bytes_is_refused(project):
 
 def test_a_damaged_run_is_refused_or_unharmed(project):
     frame = pd.DataFrame({"forecast": [random.Random(row).random() for row in range(400)]})
-    about = {"seconds": 1, "fingerprint": "", "settings": {}, "versions": {}, "summary": {}}
-    run = runs.save(project, "vix", frames={"forecasts": frame}, **about).id
+    run = runs.save(project, "vix", frames={"forecasts": frame}, **ABOUT).id
     with closing(sqlite3.connect(project.path, isolation_level=None)) as db:
         db.execute("PRAGMA synchronous = OFF")
         (blob,) = db.execute("SELECT parquet FROM run_tables").fetchone()
@@ -126,6 +144,25 @@ def test_a_damaged_run_is_refused_or_unharmed(project):
             except NewsVolError as error:
                 refused += "damaged" in str(error)
         assert refused > 50
-        db.execute("UPDATE runs SET summary = '{\"verd'")
-    with pytest.raises(NewsVolError, match="damaged"):
-        runs.history(project)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "summary = '{\"verd'",
+        "summary = CAST(x'7bff' AS TEXT)",
+        "summary = '{\"verdjct\": 1}'",
+        "settings = '{'",
+    ],
+)
+def test_an_unreadable_run_is_listed_as_damaged_and_can_be_deleted_and_the_others_open(project, damage):
+    sound, broken = (runs.save(project, "vix", frames={}, **ABOUT) for _ in range(2))
+    with project.writing() as db:
+        db.execute(f"UPDATE runs SET {damage} WHERE id = 2")
+    listed, other = runs.history(project)
+    assert other == sound == runs.find(project, 1)
+    assert listed.summary["verdict"].startswith("This run is damaged")
+    with pytest.raises(NewsVolError, match="Run 2: This run is damaged"):
+        runs.load(project, broken.id)
+    runs.delete(project, broken.id)
+    assert runs.history(project) == [sound]

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDoubleSpinBox
+from PySide6.QtWidgets import QDoubleSpinBox, QLabel
 
 from newsvol.errors import NewsVolError
 from newsvol.log import keeping_log, log_path
-from newsvol.store import imports
+from newsvol.store import imports, runs
 from newsvol.store.project import Project
 from newsvol_desktop import faults, watching
 
@@ -149,3 +149,17 @@ def test_numbers_are_written_with_a_point_in_any_locale(launch):
     assert QDoubleSpinBox(value=1.5).text() == "1,50"
     launch()
     assert QDoubleSpinBox(value=1.5).text() == "1.50"
+
+
+def test_a_project_with_a_damaged_run_opens(launch, project):
+    about = {"seconds": 1, "fingerprint": "", "settings": {}, "versions": {}, "frames": {}}
+    runs.save(project, "vix", summary={"verdict": "", "news_helped": None}, **about)
+    with project.writing() as db:
+        db.execute("UPDATE runs SET summary = '{'")
+    driver = launch(project)
+    for pane in ("runs", "vix"):
+        driver.workspace.go(pane)
+        driver.settle()
+    assert driver.workspace.contents.counts["news"]
+    shown = [label.text() for label in driver.window.findChildren(QLabel) if label.isVisible()]
+    assert any("Run 1: This run is damaged" in text for text in shown)

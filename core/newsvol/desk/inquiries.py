@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from newsvol.jobs.progress import Progress
 from newsvol.store import inquiries
 from newsvol.store.inquiries import InquiryRecord
 from newsvol.store.project import Project
@@ -16,7 +17,14 @@ class Inquiry:
 
 
 def keep(
-    project: Project, kind: str, result: Result, *, run: int | None, fingerprint: str, asked: dict[str, Any]
+    project: Project,
+    kind: str,
+    result: Result,
+    *,
+    run: int | None,
+    fingerprint: str,
+    asked: dict[str, Any],
+    progress: Progress | None = None,
 ) -> Inquiry:
     record = inquiries.save(
         project,
@@ -26,6 +34,7 @@ def keep(
         asked=asked,
         summary=result.summary(),
         frames=result.frames(),
+        progress=progress,
     )
     return Inquiry(record, result)
 

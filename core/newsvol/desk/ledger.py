@@ -20,7 +20,7 @@ from newsvol.store.trials import Trial
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.cells import cell_text
 from newsvol.studies.result import P_VALUE, Column, Figure, Result, Table
-from newsvol.studies.runs import load_run
+from newsvol.studies.runs import outcome_of
 from newsvol.studies.setting_words import changes_from
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
@@ -50,16 +50,21 @@ class Variant:
 class Account:
     """A study's variants, oldest first, and a row of `SCORES` for each.
 
-    Variants that differ only in what the test does not read, such as a trading rule, share one of the `tests`.
-    Those with the same returns share one of the `strategies`, whose best would reach an annual Sharpe ratio
-    of `luck` if all were worthless.
+    Variants that differ only in what the test does not read, such as a trading rule, share a test: `test_of`
+    gives it by place, for those that made one, and `naive` its p-value. Those with the same returns share one of
+    the `strategies`, whose best would reach an annual Sharpe ratio of `luck` if all were worthless.
     """
 
     variants: list[Variant]
     scores: pd.DataFrame
-    tests: int
+    test_of: dict[int, str]
+    naive: dict[str, float]
     strategies: int
     luck: float
+
+    @property
+    def tests(self) -> int:
+        return len(self.naive)
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -70,6 +75,10 @@ class Account:
         return [(variant.settings, variant.fingerprint) for variant in self.variants].index(
             (settings, fingerprint)
         )
+
+    def rivals(self, place: int) -> list[float]:
+        """The naive p-values of all the tests but this variant's."""
+        return [p for test, p in self.naive.items() if test != self.test_of.get(place)]
 
     def figures(self, place: int) -> list[Figure]:
         """The count, and one variant's corrected figures beside its naive ones."""
@@ -170,31 +179,31 @@ def _outcome(project: Project, trial: Trial) -> Outcome:
 @lru_cache(1000)
 def _from_tables(project: Project, run: int, _finished: Hashable) -> Outcome:
     """Reading the ledger never writes. The time tells this run from that of another file at the same path."""
-    return load_run(project, run).outcome
+    return outcome_of(project, run)
 
 
 def _corrected(variants: list[Variant]) -> Account:
     outcomes = [variant.outcome for variant in variants]
     # Models in which no news earned a place all have a statistic of 0, and yet each was a test of its own.
-    tests = {
-        place: f"{outcome.statistic:.9e}" if outcome.statistic else str(place)
-        for place, outcome in enumerate(outcomes)
-        if outcome.p is not None
-    }
-    naive = {test: outcomes[place].p for place, test in tests.items()}
+    tests, naive = {}, {}
+    for place, outcome in enumerate(outcomes):
+        if outcome.p is not None:
+            tests[place] = f"{outcome.statistic:.9e}" if outcome.statistic else str(place)
+            naive[tests[place]] = outcome.p
     corrected = dict(zip(naive, holm(np.array(list(naive.values()), float)), strict=True))
     ratios = list({round(outcome.sharpe.ratio, 12) for outcome in outcomes if outcome.sharpe})
     luck = best_by_luck(float(np.std(ratios, ddof=1)) if len(ratios) > 1 else 0.0, len(ratios))
     annual, lines = math.sqrt(SESSIONS_A_YEAR), []
     for place, outcome in enumerate(outcomes):
-        line = {"effect": outcome.effect, "p": outcome.p, "corrected_p": corrected.get(tests.get(place, ""))}
+        test = tests.get(place, "")
+        line = {"effect": outcome.effect, "p": naive.get(test), "corrected_p": corrected.get(test)}
         if sharpe := outcome.sharpe:
             line["sharpe"] = annual * sharpe.ratio
             line["naive_sharpe"] = sharpe.probability_above(0)
             line["deflated_sharpe"] = sharpe.probability_above(luck)
         lines.append(line)
     scores = pd.DataFrame(lines, columns=list(SCORES), dtype=float)
-    return Account(variants, scores, len(naive), len(ratios), annual * luck)
+    return Account(variants, scores, tests, naive, len(ratios), annual * luck)
 
 
 def _sentence(account: Account, own: pd.Series, run: int) -> str:

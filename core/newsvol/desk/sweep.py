@@ -55,15 +55,15 @@ def sweep(
         study.name,
         fingerprint,
         [(cell, outcome.stored()) for cell, outcome in zip(stored, outcomes, strict=True)],
+        progress,
     )
     asked = {
         "study": study.name,
         "settings": settings.model_dump(mode="json"),
         "values": {key: list({str(cell[key]): cell[key] for cell in stored}.values()) for key in values},
     }
-    return keep(
-        project, KIND, _result(project, asked, fingerprint), run=None, fingerprint=fingerprint, asked=asked
-    )
+    result = _result(project, asked, fingerprint)
+    return keep(project, KIND, result, run=None, fingerprint=fingerprint, asked=asked, progress=progress)
 
 
 def find_sweep(project: Project, number: int) -> Inquiry:
@@ -82,7 +82,7 @@ def plots(result: Result) -> dict[str, HeatMap]:
     down = list(table.frame[keys[0]].unique()) if len(keys) > 1 else [""]
     maps: dict[str, HeatMap] = {}
     held = [name for name in MEASURES if name in table.frame]
-    for name in sorted(held, key=lambda name: table.frame[name].round(12).nunique() == 1):
+    for name in sorted(held, key=lambda name: table.frame[name].map("{:.9e}".format).nunique() == 1):
         measure = table.column(name)
         values = pd.DataFrame(table.frame[name].to_numpy().reshape(len(down), -1), down, across)
         texts = values.map(cell_text, specification=measure.format, words={}).replace("", "none")
@@ -149,8 +149,9 @@ def _result(project: Project, asked: Mapping[str, Any], fingerprint: str) -> Res
     table = Table(subject_of(asked), frame, columns | {"problem": Column("Why no test")})
 
     # Cells that share one test can differ only in how they trade.
-    by_sharpe = scores["p"].round(12).nunique() == 1 and scores["sharpe"].nunique() > 1
-    best = int(scores.round(12).sort_values(["p", "sharpe"], ascending=[True, False], kind="stable").index[0])
+    tests = {account.test_of[place] for place in places if place in account.test_of}
+    by_sharpe = len(tests) == 1 and scores["sharpe"].nunique() > 1
+    best = int(scores.sort_values(["p", "sharpe"], ascending=[True, False], kind="stable").index[0])
     where = "; ".join(f"{label_of(cells[0], key)}: {frame.at[best, key]}" for key in keys)
     own = scores.iloc[best]
     helped = bool(own["corrected_p"] < LEVEL and own["effect"] > 0)
@@ -166,6 +167,7 @@ def _result(project: Project, asked: Mapping[str, Any], fingerprint: str) -> Res
 
 def _sentence(account: Account, best: pd.Series, opening: str, by_sharpe: bool, helped: bool) -> str:
     tried = counted(len(account.variants), "variant")
+    tried += f" ({counted(account.tests, 'distinct test')})" * (account.tests < len(account.variants))
     corrected = f"{p_is(best['corrected_p'])} once corrected for the study's {tried}"
     conclusion = (
         "news helped" if helped else "chance could explain it" if best["p"] < LEVEL else "news did not help"

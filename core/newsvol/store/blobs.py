@@ -12,6 +12,10 @@ from newsvol.errors import NewsVolError
 DAMAGED = "Some of what this project holds is damaged; restore the project from a copy."
 
 
+class Damaged(NewsVolError):
+    """Unlike a lock or a missing drive, this does not pass."""
+
+
 def to_blob(frame: pd.DataFrame) -> memoryview:
     return table_to_blob(pa.Table.from_pandas(frame, preserve_index=False))
 
@@ -44,4 +48,4 @@ def decoding() -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, TypeError, LookupError, NotImplementedError) as error:
-        raise NewsVolError(DAMAGED) from error
+        raise Damaged(DAMAGED) from error

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from newsvol.errors import NewsVolError
+from newsvol.jobs.progress import Progress
 from newsvol.store.blobs import from_blob, to_blob
 from newsvol.store.project import Project
 
@@ -34,10 +35,11 @@ def save(
     asked: dict[str, Any],
     summary: dict[str, Any],
     frames: dict[str, pd.DataFrame],
+    progress: Progress | None = None,
 ) -> InquiryRecord:
     blobs = {name: to_blob(frame) for name, frame in frames.items()}
     finished = datetime.now(UTC).replace(microsecond=0)
-    with project.writing() as db:
+    with project.writing(progress) as db:
         if run is not None and not db.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchone():
             raise NewsVolError(f"Run {run} was deleted meanwhile.")
         inquiry = db.execute(

@@ -11,16 +11,24 @@ from sqlite_utils import Database
 from newsvol.errors import NewsVolError, SettingError
 from newsvol.jobs.progress import Progress
 from newsvol.store import trials
-from newsvol.store.blobs import from_blob, to_blob
+from newsvol.store.blobs import Damaged, from_blob, to_blob
 from newsvol.store.project import Project
 
 _JSON_COLUMNS = ("settings", "versions", "summary")
+# As bytes, since a text that is no longer UTF-8 would fail the whole query.
+_SELECT = "SELECT id, study, finished, seconds, fingerprint, name, note, {} FROM runs".format(
+    ", ".join(f"CAST({column} AS BLOB) AS {column}" for column in _JSON_COLUMNS)
+)
+_DAMAGED = "This run is damaged and cannot be opened. Delete it, or restore the project from a copy."
 LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    """A run without its tables. `summary` holds `verdict` and `news_helped`, among the rest of the result."""
+    """A run without its tables. `summary` holds `verdict` and `news_helped`, among the rest of the result.
+
+    A `damaged` one can only be listed and deleted, and its verdict says so.
+    """
 
     id: int
     study: str
@@ -32,6 +40,7 @@ class RunRecord:
     summary: dict[str, Any]
     name: str = ""
     note: str = ""
+    damaged: bool = False
 
     @property
     def title(self) -> str:
@@ -74,7 +83,7 @@ def save(
 def history(project: Project, study: str | None = None) -> list[RunRecord]:
     """The project's runs, or one study's, newest first."""
     with project.reading() as db:
-        rows = db.query("SELECT * FROM runs WHERE study = coalesce(?, study) ORDER BY id DESC", [study])
+        rows = db.query(f"{_SELECT} WHERE study = coalesce(?, study) ORDER BY id DESC", [study])
         return [_record(row) for row in rows]
 
 
@@ -112,18 +121,31 @@ def delete(project: Project, *runs: int) -> None:
     """Delete all of these, with their audits and placebos, or none if one is unknown. Their trials stay."""
     with project.writing() as db:
         for run in set(runs):
-            _find(db, run)
+            _listed(db, run)
             db.execute("DELETE FROM runs WHERE id = ?", [run])
 
 
 def _find(db: Database, run: int | None) -> RunRecord:
+    if (record := _listed(db, run)).damaged:
+        raise Damaged(f"{record.title}: {_DAMAGED}")
+    return record
+
+
+def _listed(db: Database, run: int | None) -> RunRecord:
     # As text, a number too large for SQLite is merely not found.
-    for row in db.query("SELECT * FROM runs WHERE id = ?", [str(run)]):
+    for row in db.query(f"{_SELECT} WHERE id = ?", [str(run)]):
         return _record(row)
     raise NewsVolError(f"This project has no run {run}.")
 
 
 def _record(row: dict[str, Any]) -> RunRecord:
-    row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS}
+    for column in _JSON_COLUMNS:
+        try:
+            row[column] = json.loads(row[column])
+        except ValueError:
+            row |= {column: {}, "damaged": True}
+    stand_in = {"verdict": _DAMAGED, "news_helped": None}
+    if "damaged" in row or not all(key in row["summary"] for key in stand_in):
+        row |= {"summary": stand_in, "damaged": True}
     row["finished"] = datetime.fromisoformat(row["finished"])
     return RunRecord(**row)

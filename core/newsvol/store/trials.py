@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from newsvol.jobs.progress import Progress
 from newsvol.store.project import Project
 
 
@@ -42,10 +43,14 @@ def add(
 
 
 def add_cells(
-    project: Project, study: str, fingerprint: str, cells: list[tuple[dict[str, Any], dict[str, Any]]]
+    project: Project,
+    study: str,
+    fingerprint: str,
+    cells: list[tuple[dict[str, Any], dict[str, Any]]],
+    progress: Progress,
 ) -> None:
     """Each cell is its settings and its outcome."""
-    with project.writing() as db:
+    with project.writing(progress) as db:
         for settings, outcome in cells:
             add(db, study, None, fingerprint, settings, outcome)
 

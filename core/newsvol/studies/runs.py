@@ -9,6 +9,7 @@ from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
 from newsvol.jobs.version import library_versions
 from newsvol.store import rows, runs, trials
+from newsvol.store.blobs import Damaged, decoding
 from newsvol.store.project import Project
 from newsvol.store.runs import RunRecord
 from newsvol.studies.catalogue import STUDIES
@@ -62,7 +63,7 @@ def run_study(project: Project, study: Study, settings: Settings, progress: Prog
     foundations = (
         record
         for record in runs.history(project, study.name)
-        if (record.fingerprint, record.versions) == (fingerprint, versions)
+        if (record.fingerprint, record.versions, record.damaged) == (fingerprint, versions, False)
         and settings.builds_on(study.settings.parse(record.settings))
     )
     if study.amend and (earlier := next(foundations, None)):
@@ -98,7 +99,7 @@ def delete_runs(project: Project, numbers: Iterable[int]) -> None:
     doomed = set(numbers)
     for trial in trials.history(project):
         if trial.run in doomed and trial.outcome is None and trial.name is not None:
-            trials.set_outcome(project, trial.run, load_run(project, trial.run).outcome.stored())
+            trials.set_outcome(project, trial.run, outcome_of(project, trial.run).stored())
     runs.delete(project, *doomed)
 
 
@@ -112,7 +113,17 @@ def outdated(project: Project, records: Iterable[RunRecord]) -> set[int]:
 
 def load_run(project: Project, run: int) -> Run:
     record, frames = runs.load(project, run)
-    return Run(record, STUDIES[record.study].relabel(project, Result.restore(record.summary, frames)))
+    with decoding():
+        result = Result.restore(record.summary, frames)
+    return Run(record, STUDIES[record.study].relabel(project, result))
+
+
+def outcome_of(project: Project, run: int) -> Outcome:
+    """From the run's tables. A damaged run is still a variant, though its test is lost."""
+    try:
+        return load_run(project, run).outcome
+    except Damaged as error:
+        return Outcome(problem=str(error))
 
 
 def data_of(project: Project, run: Run) -> Dataset:
