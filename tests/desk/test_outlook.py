@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import finished_runs
 from markets import market, nothing
 from newsvol.cli.commands import app
 from newsvol.desk import inquiries as kept
@@ -15,9 +16,9 @@ from newsvol.desk.outlook import KEPT, Basis, behind, is_outdated, make_outlook,
 from newsvol.desk.present import as_imported, instant_of, present
 from newsvol.errors import NewsVolError
 from newsvol.importing import ImportOptions, import_files
-from newsvol.jobs.progress import Progress
+from newsvol.jobs.progress import Progress, working
 from newsvol.market.sessions import session_clock
-from newsvol.store import imports, inquiries, runs
+from newsvol.store import imports, inquiries, runs, trials
 from newsvol.store.project import Project
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.dataset import Dataset
@@ -164,23 +165,69 @@ def test_the_outlook_of_imported_files_that_end_at_a_close_equals_the_backtest_o
     assert_as_backtested_at_the_close(outlook(cut), on_whole_files)
 
 
-def test_a_row_imported_while_its_session_trades_gives_only_its_open(tmp_path, monkeypatch):
-    project = imported(tmp_path / "noon", as_known_at(stocks(), at("2024-08-12")))
-    noon = pd.Timestamp("2024-08-12 12:00", tz="America/New_York")
-    history = [replace(record, when=noon) for record in imports.history(project)]
-    monkeypatch.setattr(imports, "history", lambda _: history)
+@pytest.fixture
+def import_at(monkeypatch):
+    """Adds rows to a project as if at that time in New York."""
+    times, history = {}, imports.history
+
+    def add(project, when, kind, rows):
+        record = imports.add(project, kind, rows, files=[], exchange="XNYS")
+        times[record.id] = pd.Timestamp(when, tz="America/New_York")
+
+    monkeypatch.setattr(
+        imports, "history", lambda of: [replace(each, when=times[each.id]) for each in history(of)]
+    )
+    return add
+
+
+def test_a_row_imported_while_its_session_trades_gives_only_its_open_until_it_comes_again(project, import_at):
+    day, data = pd.Timestamp("2024-08-12"), as_known_at(stocks(), at("2024-08-12"))
+    prices, first = data.rows("prices"), data.names("news")[0]
+
+    def closed():
+        known = as_imported(project)[0].rows("prices").set_index("date").loc[day]
+        assert known["open"].count() == 9
+        return list(known.dropna(subset="close")["ticker"])
+
+    import_at(project, "2024-08-09 18:00", "prices", prices[prices["date"] < day])
+    import_at(project, "2024-08-12 12:00", "prices", prices[prices["date"] >= "2024-08-09"])
+    import_at(project, "2024-08-12 12:00", "series", data.rows("series"))
+    import_at(project, "2024-08-12 18:00", "news", data.rows("news"))
+    import_at(project, "2024-08-12 18:01", "prices", prices[prices["date"] < "2024-01-01"])
     result = make_outlook(project, Progress(), ["volatility"]).result
     assert account(result, "volatility")["origin"] == "For Mon 12 Aug 2024, made at its open."
+    assert result.notes[0].startswith(
+        "Daily prices: rows of Mon 12 Aug 2024 were imported before they were final"
+    )
+    assert as_imported(project)[0].rows("series")["date"].max() == pd.Timestamp("2024-08-09")
+    assert closed() == []
+    import_at(project, "2024-08-12 18:02", "prices", prices[prices["ticker"] == first])
+    assert closed() == [first]
+    import_at(project, "2024-08-12 18:03", "prices", prices)
+    assert len(closed()) == 9
 
 
-def test_a_story_dated_on_the_day_of_its_import_is_read_and_one_dated_later_is_not():
-    def dated(news):
-        return news.assign(
-            date=news["time"].dt.tz_convert(None).dt.normalize(), time=news["time"].shift(10**6)
-        )
+def test_a_file_of_opening_prices_alone_gives_the_backtests_forecast_at_the_open(
+    project, import_at, tmp_path
+):
+    day, data = pd.Timestamp("2024-08-12"), as_known_at(stocks(), at("2024-08-12 09:30"))
+    prices = data.rows("prices")
+    prices.loc[prices["date"] == day, ["date", "ticker", "open"]].to_csv(tmp_path / "opens.csv", index=False)
+    scratch = Project.create(tmp_path / "opens.newsvol")
+    options = ImportOptions(kind="prices", columns={"close": "open", "open": "open"})
+    import_files(scratch, [tmp_path / "opens.csv"], options, Progress())
+    import_at(project, "2024-08-09 18:00", "prices", prices[prices["date"] < day])
+    import_at(project, "2024-08-12 09:35", "prices", Dataset.from_project(scratch).rows("prices"))
+    for kind in ("news", "series", "factors", "companies"):
+        import_at(project, "2024-08-12 09:35", kind, data.rows(kind))
+    assert_variance(outlook(as_imported(project)[0], "2024-08-12", "volatility"), backtest("volatility"), day)
 
-    evening = pd.Timestamp("2024-06-28 18:00", tz="America/New_York")
-    data, instant = as_imported(stocks(news=dated), evening)
+
+def test_a_story_dated_on_the_day_of_its_import_is_read_and_one_dated_later_is_not(project, import_at):
+    news = stocks().rows("news")
+    dated = news.assign(date=news["time"].dt.tz_convert(None).dt.normalize()).drop(columns="time")
+    import_at(project, "2024-06-28 18:00", "news", dated)
+    data, instant, _ = as_imported(project)
     assert present(data, instant, instant)[0].rows("news")["date"].max() == FRIDAY
 
 
@@ -331,3 +378,35 @@ def test_an_outlook_takes_the_latest_runs_settings_is_kept_and_knows_when_the_da
         make_outlook(project, Progress(), as_of="yesterday")
     with pytest.raises(NewsVolError, match="makes no forecasts"):
         make_outlook(project, Progress(), ["topics"])
+
+
+@pytest.mark.parametrize(("tests", "helped"), [(2, True), (3, False)])
+def test_the_record_is_corrected_for_the_variants_that_its_settings_were_chosen_from(
+    tmp_path, monkeypatch, tests, helped
+):
+    def evidence(frames, settings):
+        return replace(study.evidence(frames, settings), statistic=2.05, p=0.02)
+
+    def helped_outlook(*arguments):
+        made = study.outlook(*arguments)
+        return replace(
+            made, backtests={"": replace(made.backtests[""], verdict="News helped.", news_helped=True)}
+        )
+
+    study, project = STUDIES["polarity"], finished_runs.copy_into(tmp_path)
+    monkeypatch.setitem(STUDIES, "polarity", replace(study, evidence=evidence, outlook=helped_outlook))
+    cells = [({"seed": 10 + n}, {"effect": 0.1, "statistic": 1 / n, "p": 0.3}) for n in range(1, tests)]
+    trials.add_cells(project, "polarity", "other", cells, Progress())
+    part = account(make_outlook(project, Progress(), ["polarity"]).result, "polarity")
+    assert part["record"].startswith("News helped")
+    assert f"Corrected for the study's {tests} tests, p = {0.02 * tests:.3f}" in part["record"]
+    assert part["news_helped"] == helped
+
+
+def test_two_workers_give_the_same_outlook():
+    with working(workers=2) as progress:
+        bases = {name: Basis(settings) for name, settings in SETTINGS.items()}
+        result = outlook_at(as_known_at(stocks(), at("2024-06-28")), at("2030-01-01"), bases, progress)
+    assert result.summary() == at_the_close().summary()
+    for name, frame in at_the_close().frames().items():
+        pd.testing.assert_frame_equal(result.frames()[name], frame, check_exact=True)

@@ -33,14 +33,14 @@ def outlook(
     scheduler: Scheduler = None,
 ) -> None:
     """Forecast from the latest data: variance, VIX, long and short candidates and the screen."""
-    from newsvol.desk.outlook import make_outlook
+    from newsvol.desk.outlook import facts, make_outlook
     from newsvol.store.project import Project
     from newsvol.studies.folders import write_result
 
     with terminal_progress(workers, scheduler) as progress:
         made = make_outlook(Project.open(project), progress, studies or (), as_of)
     if out:
-        write_result(made.result, out, made.record.asked | {"fingerprint": made.record.fingerprint})
+        write_result(made.result, out, facts(made))
     print_result(made.result)
     _print_parts(made.result)
 

@@ -14,6 +14,7 @@ from newsvol.studies.dataset import Dataset
 # What a day's or a bar's row already shows once its first trade has been made.
 _KNOWN_AT_THE_OPEN = ("open", "reference", "adjusted")
 _STORY_CONTENT = ("tickers", "headline", "body", "source", "topic", "importance")
+_SECOND, _ALWAYS = np.timedelta64(1, "s"), np.datetime64("0001-01-01", "s")
 
 
 def in_memory(data: Dataset) -> dict[str, pd.DataFrame]:
@@ -50,39 +51,38 @@ def as_known_at(
     """
     whole, frames = Snapshot.of(data), {}
     for kind, rows in whole.frames.items():
-        begun, ended = _progress_by(instant, kind, rows, data)
+        begun, ended = (known <= instant for known in when_known(kind, rows, data))
         frames[kind] = (
-            _deleted(rows, begun, ended) if scramble is None else _scrambled(rows, begun, ended, scramble)
+            known_part(rows, begun, ended) if scramble is None else _scrambled(rows, begun, ended, scramble)
         )
     return replace(whole.dataset(**frames), topic_names=data.topic_names)
 
 
-def _progress_by(
-    instant: np.datetime64, kind: str, rows: pd.DataFrame, data: Dataset
-) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each row had begun by the instant, and whether all of it was known."""
+def when_known(kind: str, rows: pd.DataFrame, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The instant from which some of each row was known, and that from which all of it was."""
     if kind == "bars":
-        return instants(rows["start"]) <= instant, instants(rows["end"]) <= instant
+        return instants(rows["start"]), instants(rows["end"])
     if kind in ("prices", "realized"):
-        begun, ended = np.zeros((2, len(rows)), bool)
+        begins, ends = np.empty((2, len(rows)), "datetime64[s]")
         for ticker, own in rows.groupby("ticker").indices.items():
             clock, dates = data.clock(ticker), rows["date"].iloc[own]
             session = clock.number_of(dates)
-            ended[own] = clock.known_at_close(dates) <= instant
-            begun[own] = (session >= 0) & (clock.opens[session] <= instant) & (kind == "prices")
-        return begun | ended, ended
+            ends[own] = clock.known_at_close(dates)
+            begins[own] = np.where((session >= 0) & (kind == "prices"), clock.opens[session], ends[own])
+        return begins, ends
     if kind in ("news", "surprises"):
-        ended = data.main_clock().known_at(rows) < instant
+        ends = data.main_clock().known_at(rows) + _SECOND
     elif kind == "trends":
-        ended = data.main_clock().end_of_day(rows["end"]) < instant
+        ends = data.main_clock().end_of_day(rows["end"]) + _SECOND
     elif kind in ("series", "factors"):
-        ended = session_clock().known_at_close(rows["date"]) <= instant
+        ends = session_clock().known_at_close(rows["date"])
     else:
-        ended = np.ones(len(rows), bool)
-    return ended, ended
+        ends = np.full(len(rows), _ALWAYS)
+    return ends, ends
 
 
-def _deleted(rows: pd.DataFrame, begun: np.ndarray, ended: np.ndarray) -> pd.DataFrame:
+def known_part(rows: pd.DataFrame, begun: np.ndarray, ended: np.ndarray) -> pd.DataFrame:
+    """The rows that had `begun`. Those that had not `ended` keep only what their open showed."""
     hidden = [column for column in rows.select_dtypes(float) if column not in _KNOWN_AT_THE_OPEN]
     return rows.assign(**{column: rows[column].where(ended) for column in hidden})[begun]
 

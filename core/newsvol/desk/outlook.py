@@ -1,7 +1,7 @@
 """The outlook: each study's forecasts from the latest origin that the data allows. It is not a run."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -9,10 +9,12 @@ import pandas as pd
 
 from newsvol.demo import is_simulated
 from newsvol.desk.inquiries import Inquiry, keep
+from newsvol.desk.ledger import account_of
 from newsvol.desk.present import as_imported, instant_of, present
 from newsvol.errors import NewsVolError
+from newsvol.evaluation.comparisons import LEVEL, holm, p_is
 from newsvol.jobs.progress import Progress
-from newsvol.store import imports, inquiries, rows, runs
+from newsvol.store import inquiries, rows, runs
 from newsvol.store.inquiries import InquiryRecord
 from newsvol.store.kinds import NEWS
 from newsvol.store.project import Project
@@ -20,9 +22,11 @@ from newsvol.studies.catalogue import STUDIES, study_named
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.outlook import KEYS, Prospect
 from newsvol.studies.result import Column, Result, Table
+from newsvol.studies.runs import settings_of
 from newsvol.studies.settings import Settings
 from newsvol.studies.study import Study
 from newsvol.studies.topic_modelling.stories import with_bodies
+from newsvol.studies.trials import Outcome
 
 KIND = "outlook"
 KEPT = 3
@@ -32,10 +36,14 @@ _PARTS = ["study", "origin", "record", "news_helped", "settings", "notes", "need
 
 @dataclass(frozen=True)
 class Basis:
-    """The settings of a part, and in words where they come from."""
+    """The settings of a part, and in words where they come from.
+
+    `rivals` are the p-values of the other tests in the study's ledger, among which these settings were chosen.
+    """
 
     settings: Settings
     source: str = "The default settings"
+    rivals: Sequence[float] = ()
 
 
 def make_outlook(
@@ -49,20 +57,18 @@ def make_outlook(
     if idle := [study.name for study in chosen if not study.outlook]:
         raise NewsVolError(f"The {idle[0]} study makes no forecasts. Choose from: {', '.join(FORECASTING)}.")
     bases = {study.name: _basis(project, study) for study in chosen}
-    fingerprint, data = _fingerprint(project, bases), Dataset.from_project(project)
-    now = datetime.datetime.now(datetime.UTC)
-    data, instant = as_imported(data, max((record.when for record in imports.history(project)), default=now))
-    today = instant_of(as_of or now, data.main_clock())
+    fingerprint = _fingerprint(project, bases)
+    data, instant, notes = as_imported(project)
+    today = instant_of(as_of or datetime.datetime.now(datetime.UTC), data.main_clock())
     result = outlook_at(data, min(instant, today) if as_of else instant, bases, progress, today)
-    if is_simulated(project):
-        result = replace(result, notes=["This market is simulated.", *result.notes])
+    result.notes[:0] = ["This market is simulated."] * is_simulated(project) + notes
 
     progress.begin("Saving the outlook")
     asked = {
         "as_of": str(as_of) if as_of else None,
         "settings": {name: basis.settings.model_dump(mode="json") for name, basis in bases.items()},
     }
-    made = keep(project, KIND, result, run=None, fingerprint=fingerprint, asked=asked)
+    made = keep(project, KIND, result, run=None, fingerprint=fingerprint, asked=asked, progress=progress)
     for old in inquiries.history(project, KIND)[KEPT:]:
         inquiries.delete(project, old.id)
     return made
@@ -86,7 +92,7 @@ def outlook_at(
     for name, basis in bases.items():
         try:
             prospects[name] = _prospect(STUDIES[name], data, basis.settings, progress)
-            line = _account(prospects[name])
+            line = _account(STUDIES[name], prospects[name], basis)
         except NewsVolError as error:
             line = {"needs": str(error)}
         lines.append({"study": name, "settings": basis.source} | line)
@@ -112,6 +118,11 @@ def is_outdated(project: Project, record: InquiryRecord) -> bool:
     return _fingerprint(project, record.asked["settings"]) != record.fingerprint
 
 
+def facts(made: Inquiry) -> dict[str, object]:
+    """What a program reads of an outlook, beside its tables."""
+    return made.record.asked | {"fingerprint": made.record.fingerprint}
+
+
 def behind(table: Table, forecast: pd.Series) -> Table:
     """The rows of a table of drivers or stories that belong to one forecast."""
     frame = table.frame
@@ -127,10 +138,12 @@ def stories_behind(project: Project, stories: Table, forecast: pd.Series) -> pd.
 
 
 def _basis(project: Project, study: Study) -> Basis:
-    if not (history := runs.history(project, study.name)):
+    latest = next((run for run in runs.history(project, study.name) if not run.damaged), None)
+    if latest is None:
         return Basis(study.for_verdict(study.settings()))
-    undated = study.settings.parse(history[0].settings | {"start": None, "end": None})
-    return Basis(study.for_verdict(undated), f"The settings of run {history[0].id}")
+    undated, account = settings_of(latest, {"start": None, "end": None}), account_of(project, study)
+    rivals = account.rivals(account.place_of(settings_of(latest), latest.fingerprint))
+    return Basis(study.for_verdict(undated), f"The settings of run {latest.id}", rivals)
 
 
 def _fingerprint(project: Project, studies: Iterable[str]) -> str:
@@ -147,15 +160,26 @@ def _prospect(study: Study, data: Dataset, settings: Settings, progress: Progres
     return study.outlook(data, settings, progress)
 
 
-def _account(prospect: Prospect) -> dict[str, object]:
-    backtests = prospect.backtests
-    verdicts = [f"{name}: " * (len(backtests) > 1) + result.verdict for name, result in backtests.items()]
+def _account(study: Study, prospect: Prospect, basis: Basis) -> dict[str, object]:
+    judged = {name: _corrected(study, result, basis) for name, result in prospect.backtests.items()}
+    verdicts = [f"{name}: " * (len(judged) > 1) + verdict for name, (verdict, _) in judged.items()]
     return {
         "origin": prospect.origin,
         "record": " ".join(verdicts),
-        "news_helped": all(result.news_helped for result in backtests.values()),
+        "news_helped": all(helped for _, helped in judged.values()),
         "notes": "\n".join(prospect.notes),
     }
+
+
+def _corrected(study: Study, backtest: Result, basis: Basis) -> tuple[str, bool]:
+    """The verdict and whether news helped, with the backtest's test in the place of its run's in the ledger."""
+    if not (backtest.news_helped and basis.rivals):
+        return backtest.verdict, bool(backtest.news_helped)
+    p = holm(np.array([Outcome.of(study, backtest, basis.settings).p, *basis.rivals]))[0]
+    tests, reading = len(basis.rivals) + 1, "so it still holds" if p < LEVEL else "which chance could explain"
+    return f"{backtest.verdict} Corrected for the study's {tests:,} tests, {p_is(p)}, {reading}.", bool(
+        p < LEVEL
+    )
 
 
 def _record(prospects: dict[str, Prospect], titles: dict[str, str]) -> Table:

@@ -6,9 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from newsvol.desk.hindsight import Snapshot, as_known_at
+from newsvol.desk.hindsight import Snapshot, as_known_at, known_part, when_known
 from newsvol.errors import NewsVolError
 from newsvol.market.sessions import ONE_DAY, SessionClock, instants
+from newsvol.store import imports
+from newsvol.store.imports import ImportRecord
+from newsvol.store.kinds import BARS, FACTORS, KINDS, PRICES, REALIZED, SERIES, TRENDS
+from newsvol.store.project import Project
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.outlook import day_in_words
 
@@ -16,6 +20,9 @@ from newsvol.studies.outlook import day_in_words
 SHORTEST_SILENCE, LONGEST_SILENCE, YEAR = 4 * ONE_DAY, 31 * ONE_DAY, 365 * ONE_DAY
 # Data that ends longer ago than this is called old.
 WEEK = 7 * ONE_DAY
+SETTLED_AT_A_CLOSE = (PRICES, BARS, REALIZED, SERIES, FACTORS, TRENDS)
+# A kind's imports are read this far back from its latest. An older row moves today's forecasts too little to matter.
+IMPORTS_READ = datetime.timedelta(31)
 
 
 def instant_of(as_of: str | datetime.date, clock: SessionClock) -> np.datetime64:
@@ -31,16 +38,46 @@ def instant_of(as_of: str | datetime.date, clock: SessionClock) -> np.datetime64
         raise NewsVolError(f"'{as_of}' is not a date. Write YYYY-MM-DD, or YYYY-MM-DD HH:MM.") from None
 
 
-def as_imported(data: Dataset, when: datetime.datetime) -> tuple[Dataset, np.datetime64]:
-    """The data that can have been final at its latest import, and the instant by which all of it counts as known.
+def as_imported(project: Project) -> tuple[Dataset, np.datetime64, list[str]]:
+    """The data that was final when it was imported, the instant by which all of it counts as known, and notes.
 
-    A row of prices for a session that was still trading keeps only its open. That day's stories stay, though
-    one with only a date counts from midnight.
+    A row of prices for a session that was still trading keeps only its open, until an import brings that row
+    again. The last day's stories stay, though one with only a date counts from midnight.
     """
-    clock = data.main_clock()
-    final = Snapshot.of(as_known_at(data, instant_of(when, clock))).dataset(news=data.rows("news"))
-    day = np.array([pd.Timestamp(when).tz_convert(clock.zone).date()])
-    return replace(final, topic_names=data.topic_names), clock.end_of_day(day)[0] + 1
+    data, history = Dataset.from_project(project), imports.history(project)
+    clock, whole, final, notes = data.main_clock(), Snapshot.of(data), {}, []
+    for kind in SETTLED_AT_A_CLOSE:
+        if records := [record for record in history if record.kind == kind.name]:
+            rows = whole.frames[kind.name]
+            begins, ends = when_known(kind.name, rows, data)
+            imported = _imported_at(project, rows, ends, records, clock)
+            final[kind.name] = known_part(rows, begins <= imported, ends <= imported)
+            if len(early := rows[ends > imported]):
+                day = day_in_words(early["date" if "date" in early else "start"].min())
+                use = "give only their open" if "open" in kind.columns else "are not used"
+                notes.append(
+                    f"{kind.label}: rows of {day} were imported before they were final, and {use}. Import them "
+                    "again once they are."
+                )
+    latest = history[0].when if history else datetime.datetime.now(datetime.UTC)
+    midnight = clock.end_of_day(np.array([pd.Timestamp(latest).tz_convert(clock.zone).date()]))[0]
+    return replace(whole.dataset(**final), topic_names=data.topic_names), midnight + 1, notes
+
+
+def _imported_at(
+    project: Project, rows: pd.DataFrame, ends: np.ndarray, records: list[ImportRecord], clock: SessionClock
+) -> np.ndarray:
+    """When the latest import that held each row was made, or some instant after the row `ends`."""
+    recent = [record for record in records if records[0].when - record.when < IMPORTS_READ]
+    imported = np.full(len(rows), instant_of(recent[-1].when, clock))
+    key = list(KINDS[recent[0].kind].key)
+    doubtful = rows[key].assign(place=np.arange(len(rows)))[ends > imported]
+    for record in recent[:-1]:
+        for brought in imports.contents(project, record.id) if len(doubtful) else ():
+            places = doubtful.merge(brought[key])["place"]
+            imported[places] = instant_of(record.when, clock)
+            doubtful = doubtful[~doubtful["place"].isin(places)]
+    return imported
 
 
 def present(data: Dataset, instant: np.datetime64, now: np.datetime64) -> tuple[Dataset, list[str]]:
