@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -44,6 +45,16 @@ def test_keywords_give_the_run_that_typed_settings_give(tmp_path):
     assert "actual" in run["forecasts"]
     assert project.runs().loc[run.id, "verdict"] == stored.result.verdict
     assert project.load_run(project.runs().index[0]).id == run.id
+
+
+def test_a_finding_saves_the_files_of_its_command(tmp_path):
+    project = newsvol.open_project(finished_runs.copy_into(tmp_path).path)
+    audit = project.load_run(1).audit(cuts=1)
+    audit.save(tmp_path / "audit")
+    assert audit.facts == {"run": 1, "passed": True}
+    assert json.loads((tmp_path / "audit/summary.json").read_text("utf-8"))["passed"] is True
+    project.compare(1, project.load_run(1).rerun(hold=2)).save(tmp_path / "compared")
+    assert (tmp_path / "compared/equity.svg").exists()
 
 
 def test_mistakes_are_named(tmp_path):

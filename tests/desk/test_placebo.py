@@ -3,10 +3,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+import finished_runs
 from markets import market, nothing
 from newsvol.desk.challenges import Claim
 from newsvol.desk.hindsight import Snapshot
-from newsvol.desk.placebo import methods_for, p_value, placebo
+from newsvol.desk.placebo import methods_for, p_value, placebo, placebo_run
 from newsvol.errors import NewsVolError
 from newsvol.jobs.progress import Progress
 from newsvol.studies.catalogue import STUDIES
@@ -82,3 +83,14 @@ def test_a_few_months_of_news_are_too_few_to_shift():
     short = market(news=lambda news: news[news["time"] > "2024-06"])
     with pytest.raises(NewsVolError, match="too short"):
         placebo(scripted(1.0, data=short), Progress())
+
+
+def test_drawing_again_with_another_seed_shows_what_the_earlier_draws_gave(tmp_path, monkeypatch):
+    project, unbeaten, beaten = finished_runs.copy_into(tmp_path), [2.0, 3.0, *[0.0] * 18], [2.0, *[0.0] * 19]
+    made = scripted(*unbeaten, *unbeaten, *beaten)
+    monkeypatch.setattr(Claim, "of", lambda *_: made)
+    _, repeat, redrawn = (placebo_run(project, 1, Progress(), seed=seed).result for seed in (1, 1, 2))
+    assert repeat.notes[-1] == "The placebos were drawn with seed 1."
+    assert (
+        redrawn.notes[-1] == "Other placebos were drawn for this run before: p = 0.100 from 19 with seed 1."
+    )

@@ -13,15 +13,17 @@ import awkward
 import finished_runs
 from newsvol.demo import ORIGIN
 from newsvol.desk.exhibits import study_plots
+from newsvol.desk.inquiries import keep
 from newsvol.desk.report import write_report
 from newsvol.desk.report.caveats import caveats
 from newsvol.desk.report.parts import grid
 from newsvol.desk.report.typeface import typeface
 from newsvol.errors import NewsVolError
-from newsvol.store import imports, rows
+from newsvol.jobs.progress import Progress
+from newsvol.store import imports, rows, trials
 from newsvol.store.runs import annotate
 from newsvol.studies.drawing import typefaces
-from newsvol.studies.result import Column, Table
+from newsvol.studies.result import Column, Result, Table
 from newsvol.studies.runs import load_run
 
 
@@ -166,3 +168,17 @@ def test_a_report_that_cannot_be_made_leaves_the_file(project, tmp_path):
         with pytest.raises(NewsVolError, match=told):
             write_report(project, run, path)
     assert ((tmp_path / "r.html").read_text(), project.path.read_bytes()) == ("mine", before)
+
+
+def test_a_verdict_that_the_ledger_or_the_placebos_overturn_has_a_caveat(project):
+    run = load_run(project, 1)
+    helped = replace(run, result=replace(run.result, news_helped=True))
+    doubts = {"Many variants", "Placebos not beaten"}
+    trials.set_outcome(project, 1, {"effect": 0.1, "statistic": 1.9, "p": 0.03})
+    assert not doubts & leads(project, helped)
+    trials.add_cells(project, "polarity", "", [({}, {"effect": 0.0, "statistic": 0.1, "p": 0.4})], Progress())
+    draws = Table("", pd.DataFrame({"as_good": [True, True, *[False] * 18]}))
+    unbeaten = Result("It did not stand out.", None, [], {"draws": draws}, [], [])
+    keep(project, "placebo", unbeaten, run=1, fingerprint="", asked={"method": "shift"})
+    assert doubts <= leads(project, helped)
+    assert not doubts & leads(project, replace(run, result=replace(run.result, news_helped=False)))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,8 +18,13 @@ from newsvol.studies.tabulating import funnel_table, named
 class Finding:
     """A verdict, with the figures, tables and plots behind it. `finding["name"]` is a copy of a table's frame."""
 
-    def __init__(self, result: Result, plots: Callable[[Result], Mapping[str, Plot]] = lambda _: {}) -> None:
-        self._result, self._plots = result, plots
+    def __init__(
+        self,
+        result: Result,
+        plots: Callable[[Result], Mapping[str, Plot]] = lambda _: {},
+        facts: dict[str, Any] | None = None,
+    ) -> None:
+        self._result, self._plots, self.facts = result, plots, facts or {}
         self.verdict, self.news_helped, self.notes = result.verdict, result.news_helped, result.notes
         self.figures = {figure.label: figure.value for figure in result.figures}
         self.tables = {name: table.title for name, table in result.tables.items()}
@@ -47,8 +53,11 @@ class Finding:
         write_table(self._table(name), Path(path).expanduser())
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write `summary.json` and a CSV file for each table."""
-        write_result(self._result, Path(folder).expanduser())
+        """Write the files of its command's `--out`."""
+        from newsvol.studies.drawing import write_plots
+
+        write_result(self._result, Path(folder).expanduser(), self.facts)
+        write_plots(self.plots, Path(folder).expanduser())
 
     def _table(self, name: str) -> Table:
         return named(self._result.tables, name, "table")

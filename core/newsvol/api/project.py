@@ -104,7 +104,8 @@ class Project:
 
     def outlook(self, *studies: str, as_of: str | datetime.date | None = None) -> Finding:
         """Forecasts from the latest origin that the data allows, by these studies or by all."""
-        return Finding(self._session.work(outlook.make_outlook, studies=studies, as_of=as_of).result)
+        made = self._session.work(outlook.make_outlook, studies=studies, as_of=as_of)
+        return Finding(made.result, facts=outlook.facts(made))
 
     def _imported(self, record: ImportRecord) -> Imported:
         funnel, rejected = funnel_table(record.funnel).frame, imports.rejected(self._file, record.id)

@@ -35,12 +35,13 @@ class Run(Finding):
 
     def audit(self, cuts: int = audit.CUTS) -> Finding:
         """Rerun on data cut at several dates, and check that no earlier forecast changes."""
-        return Finding(self._session.work(audit.audit_run, self.id, cuts=cuts).result)
+        made = self._session.work(audit.audit_run, self.id, cuts=cuts)
+        return Finding(made.result, facts=audit.facts(made))
 
     def placebo(self, method: str = "shift", draws: int = placebo.DRAWS, seed: int | None = None) -> Finding:
         """Rerun with the news shifted in time ("shift") or shuffled across tickers ("shuffle")."""
         made = self._session.work(placebo.placebo_run, self.id, method=method, draws=draws, seed=seed)
-        return Finding(made.result, placebo.plots)
+        return Finding(made.result, placebo.plots, placebo.facts(made))
 
     def ledger(self) -> Finding:
         """The run's test, corrected for every variant that was tried in its study."""

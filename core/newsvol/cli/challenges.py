@@ -23,16 +23,16 @@ def audit(
     scheduler: Scheduler = None,
 ) -> None:
     """Check that deleting later data changes none of a run's forecasts. Exits with 1 unless that is shown."""
-    from newsvol.desk.audit import CUTS, audit_run, passed
+    from newsvol.desk.audit import CUTS, audit_run, facts, passed
     from newsvol.store.project import Project
     from newsvol.studies.folders import write_result
 
     with terminal_progress(workers, scheduler) as progress:
-        result = audit_run(Project.open(project), run, progress, cuts or CUTS).result
+        found = audit_run(Project.open(project), run, progress, cuts or CUTS)
     if out:
-        write_result(result, out, {"run": run, "passed": passed(result)})
-    print_result(result, result.tables)
-    if not passed(result):
+        write_result(found.result, out, facts(found))
+    print_result(found.result, found.result.tables)
+    if not passed(found.result):
         raise typer.Exit(1)
 
 
@@ -53,7 +53,7 @@ def placebo(
     scheduler: Scheduler = None,
 ) -> None:
     """Set a run's result against the results of news that is parted from its prices."""
-    from newsvol.desk.placebo import DRAWS, p_value, placebo_run, plots
+    from newsvol.desk.placebo import DRAWS, facts, placebo_run, plots
     from newsvol.store.project import Project
     from newsvol.studies.drawing import write_plots
     from newsvol.studies.folders import write_result
@@ -63,6 +63,6 @@ def placebo(
             Project.open(project), run, progress, method, DRAWS if draws is None else draws, seed
         )
     if out:
-        write_result(found.result, out, {"run": run, "p": p_value(found.result)} | found.record.asked)
+        write_result(found.result, out, facts(found))
         write_plots(plots(found.result), out)
     print_result(found.result, found.result.tables)

@@ -65,7 +65,10 @@ def audit_run(project: Project, run: int, progress: Progress, cuts: int = CUTS) 
             "The run was made with other versions of NewsVol or its libraries, which alone can change a "
             "forecast. Run the study again, and audit the new run."
         )
-    return keep(project, KIND, result, run=run, fingerprint=stored.record.fingerprint, asked={"cuts": cuts})
+    fingerprint = stored.record.fingerprint
+    return keep(
+        project, KIND, result, run=run, fingerprint=fingerprint, asked={"cuts": cuts}, progress=progress
+    )
 
 
 def audit(claim: Claim, progress: Progress, cuts: int = CUTS) -> Result:
@@ -86,6 +89,11 @@ def passed(result: Result) -> bool:
     """Whether an audit compared forecasts, and found none changed."""
     cuts = result.tables["cuts"].frame
     return bool(cuts["compared"].any() and not cuts["changed"].any())
+
+
+def facts(made: Inquiry) -> dict[str, object]:
+    """What a program reads of an audit, beside its tables."""
+    return {"run": made.record.run, "passed": passed(made.result)}
 
 
 def check_at(

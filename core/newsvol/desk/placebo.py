@@ -6,6 +6,7 @@ p = (1 + placebos as good or better) / (1 + placebos).
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,9 @@ def placebo_run(
     seed = stored.settings.seed if seed is None else seed
     result = placebo(Claim.of(project, stored, progress), progress, method, draws, seed)
     asked = {"method": method, "draws": draws, "seed": seed}
-    return keep(project, KIND, result, run=run, fingerprint=stored.record.fingerprint, asked=asked)
+    result.notes.extend(_other_draws(project, run, asked))
+    fingerprint = stored.record.fingerprint
+    return keep(project, KIND, result, run=run, fingerprint=fingerprint, asked=asked, progress=progress)
 
 
 def latest_by_method(project: Project, run: int) -> dict[str, Inquiry]:
@@ -127,6 +130,11 @@ def p_value(result: Result) -> float:
     return float(result.tables["draws"].frame["as_good"].mean())
 
 
+def facts(made: Inquiry) -> dict[str, object]:
+    """What a program reads of a placebo test, beside its tables."""
+    return {"run": made.record.run, "p": p_value(made.result)} | made.record.asked
+
+
 def stood_out(result: Result) -> bool:
     return p_value(result) <= LEVEL
 
@@ -140,6 +148,17 @@ def plots(result: Result) -> dict[str, Plot]:
     statistics = result.tables["draws"].frame["statistic"]
     traces = [Trace("Placebos", statistics[1:], None, "histogram"), Trace(REAL, statistics[:1], 1, "rule")]
     return {"placebo": Curves(TITLE, STATISTIC, Column("Placebos", "d"), traces)}
+
+
+def _other_draws(project: Project, run: int, asked: dict[str, Any]) -> list[str]:
+    """Only the latest test is shown, so drawing again until one passes must leave a trace."""
+    earlier = {
+        (record.asked["draws"], record.asked["seed"]): p_value(reopen(project, record).result)
+        for record in reversed(inquiries.history(project, KIND, run))
+        if record.asked["method"] == asked["method"] and record.asked != asked
+    }
+    listed = "; ".join(f"{p_is(p)} from {draws:,} with seed {seed}" for (draws, seed), p in earlier.items())
+    return [f"Other placebos were drawn for this run before: {listed}."] * bool(earlier)
 
 
 def _stocks(result: Result, settings: Settings) -> set[str]:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from newsvol.demo import is_simulated
-from newsvol.desk import audit, inquiries
+from newsvol.desk import audit, inquiries, ledger, placebo
 from newsvol.desk.report.parts import Prose
 from newsvol.store import rows
 from newsvol.store.project import Project
@@ -25,6 +25,8 @@ def caveats(project: Project, run: Run) -> list[Prose]:
         found.append(Prose(text, "Simulated data."))
     if (made := inquiries.latest(project, "audit", run.record.id)) and not audit.passed(made.result):
         found.append(Prose(made.result.verdict, "The audit did not pass."))
+    if run.result.news_helped:
+        found += _doubts(project, run.record.id)
     if outdated(project, [run.record]):
         text = "The project's data has changed since this run, so repeating it now may give other numbers."
         found.append(Prose(text, "Data changed."))
@@ -37,6 +39,14 @@ def caveats(project: Project, run: Run) -> list[Prose]:
         )
         found.append(Prose(text, "Word list."))
     return found
+
+
+def _doubts(project: Project, run: int) -> list[Prose]:
+    """What speaks against a verdict that news helped."""
+    corrected, placebos = ledger.ledger(project, run), placebo.latest_by_method(project, run).values()
+    found = [Prose(corrected.verdict, "Many variants.")] * (corrected.news_helped is False)
+    unbeaten = (made.result for made in placebos if not placebo.stood_out(made.result))
+    return found + [Prose(result.verdict, "Placebos not beaten.") for result in unbeaten]
 
 
 def _universe(project: Project, forecasts: pd.DataFrame) -> list[Prose]:
