@@ -60,15 +60,19 @@ def by_the_package(
     return found.as_list(), copies
 
 
+def by_newsvol(model: Logit, document: Documents, samples: int) -> explanations.Explanation:
+    return explanations.shortlist(model, UNCALIBRATED, document, samples, 0).explanation(WORDS)
+
+
 def compare(model: Logit, documents: list[Documents], samples: int) -> None:
     ours, theirs, same, gap = [], [], 0, 0.0
     for document in documents:
         (expected, copies), seconds = timed(by_the_package, model, document, samples)
         theirs.append(seconds)
-        ours.append(timed(explanations.explain, model, UNCALIBRATED, document, samples, WORDS, 0)[1])
+        ours.append(timed(by_newsvol, model, document, samples)[1])
         written = np.unique(document.terms.ids).astype(str)
         kept = CountVectorizer(analyzer=str.split, vocabulary=written).transform(copies).toarray() > 0
-        found = explanations.explain_linear(model, UNCALIBRATED, document, kept, WORDS)
+        found = explanations.shortlist_from(model, UNCALIBRATED, document, kept).explanation(WORDS)
         words, influences = zip(*expected, strict=True)
         same += found.ids.astype(str).tolist() == list(words)
         gap = max(gap, np.abs(found.influences - influences).max())

@@ -36,11 +36,15 @@ def by_the_lime_package(model, row, samples):
     return found, np.array(kept)
 
 
+def by_shortlist(model, calibration, document, kept, words):
+    return explanations.shortlist_from(model, calibration, document, kept).explanation(words)
+
+
 @pytest.mark.parametrize(
     ("model", "method", "samples"),
     [
-        (LOGIT, explanations.explain_linear, 400),
-        (LOGIT, explanations.explain_linear, 14),
+        (LOGIT, by_shortlist, 400),
+        (LOGIT, by_shortlist, 14),
         (fit_svm(DOCUMENTS, LABELS, 0), explanations.explain_black_box, 400),
     ],
 )
@@ -65,7 +69,9 @@ def test_copies_lose_every_number_of_words_equally_often_and_the_first_loses_non
 @pytest.mark.parametrize(("word", "sign"), [("surge", 1), ("slump", -1)])
 def test_the_planted_word_leads_its_documents_explanation(word, sign):
     row = next(row for row, text in enumerate(TEXTS) if word in text)
-    found = explanations.explain(LOGIT, CALIBRATION, DOCUMENTS.take(slice(row, row + 1)), 500, 8, 0)
+    found = explanations.shortlist(
+        LOGIT, CALIBRATION, DOCUMENTS.take(slice(row, row + 1)), 500, 0
+    ).explanation(8)
     assert (TERMS.vocabulary[found.ids[0]], np.sign(found.influences[0])) == (word, sign)
 
 

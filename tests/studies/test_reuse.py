@@ -104,7 +104,7 @@ def test_the_cache_is_never_stale(study, cache):
         ("vix", {"cost": 1}, {"_fit_topics": 0, "_learn": 0}),
         ("vix", {"models": "linear_topics,har"}, {"_fit_topics": 0}),
         ("polarity", {"cost": 1}, {"fit": 0}),
-        ("headlines", {"lime_words": 3}, {"_score": 0}),
+        ("headlines", {"lime_words": 3}, {"_score": 0, "_read": 0}),
     ],
 )
 def test_a_later_stage_leaves_the_fits_alone(study, change, fits, cache, worked):

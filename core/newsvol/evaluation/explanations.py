@@ -17,6 +17,7 @@ KERNEL_WIDTH = 25
 CHOOSING_PENALTY, FINAL_PENALTY = 0.01, 1.0
 # Bounds the memory of the copies that are scored together.
 TERMS_AT_ONCE = 2_000_000
+MOST_WORDS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,28 @@ class Explanation:
     ids: np.ndarray
     influences: np.ndarray
     rsquared: float
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """A document's `MOST_WORDS` leading terms in order, with the weighted sums that a regression on them needs.
+
+    `gram` holds the terms' products with one another, `moments` those with the outcome, and `total` its square.
+    """
+
+    ids: np.ndarray
+    gram: np.ndarray
+    moments: np.ndarray
+    total: float
+
+    def explanation(self, words: int) -> Explanation:
+        gram, moments = self.gram[:words, :words], self.moments[:words]
+        influences = np.linalg.solve(gram + FINAL_PENALTY * np.eye(len(gram)), moments)
+        residual, order = (
+            self.total - influences @ (2 * moments - gram @ influences),
+            _largest_first(influences),
+        )
+        return Explanation(self.ids[order], influences[order], float(1 - residual / (self.total or 1)))
 
 
 def perturb(words: int, samples: int, random: np.random.Generator) -> np.ndarray:
@@ -43,19 +66,24 @@ def perturb(words: int, samples: int, random: np.random.Generator) -> np.ndarray
 def explain(
     model: Classifier, calibration: Calibration, document: Documents, samples: int, words: int, seed: int
 ) -> Explanation:
-    """The `words` most influential terms of one document, from `samples` copies."""
-    distinct = len(np.unique(document.terms.ids))
-    if not distinct:
+    """The `words` most influential terms of one document, from `samples` copies. A logit has `shortlist`."""
+    if not len(document.terms.ids):
         return Explanation(np.empty(0, int), np.empty(0), np.nan)
-    kept = perturb(distinct, samples, np.random.default_rng(seed))
-    if isinstance(model, Logit):
-        return explain_linear(model, calibration, document, kept, words)
-    return explain_black_box(model, calibration, document, kept, words)
+    return explain_black_box(model, calibration, document, _kept(document, samples, seed), words)
 
 
-def explain_linear(
-    model: Logit, calibration: Calibration, document: Documents, kept: np.ndarray, words: int
-) -> Explanation:
+def shortlist(
+    model: Logit, calibration: Calibration, document: Documents, samples: int, seed: int
+) -> Shortlist:
+    """All of a logit's explanation that is the same for any number of words."""
+    if not len(document.terms.ids):
+        return Shortlist(np.empty(0, int), np.empty((0, 0)), np.empty(0), np.nan)
+    return shortlist_from(model, calibration, document, _kept(document, samples, seed))
+
+
+def shortlist_from(
+    model: Logit, calibration: Calibration, document: Documents, kept: np.ndarray
+) -> Shortlist:
     """No copy is written out: its log odds are a sum over the words kept, divided by their largest count.
 
     `kept` has a column for each distinct term, in ascending order.
@@ -70,11 +98,9 @@ def explain_linear(
     design -= weights @ design / weights.sum()
     design *= np.sqrt(weights)[:, None]
     outcome = (chances - np.average(chances, weights=weights)) * np.sqrt(weights)
-    chosen = _largest_first(_ridge(design, outcome, CHOOSING_PENALTY))[:words]
-    influences = _ridge(design[:, chosen], outcome, FINAL_PENALTY)
-    residuals, order = outcome - design[:, chosen] @ influences, _largest_first(influences)
-    rsquared = 1 - residuals @ residuals / (outcome @ outcome or 1)
-    return Explanation(ids[chosen[order]], influences[order], float(rsquared))
+    chosen = _largest_first(_ridge(design, outcome, CHOOSING_PENALTY))[:MOST_WORDS]
+    design = design[:, chosen]
+    return Shortlist(ids[chosen], design.T @ design, design.T @ outcome, float(outcome @ outcome))
 
 
 def explain_black_box(
@@ -97,6 +123,10 @@ def contributions(model: Logit, document: Documents) -> tuple[np.ndarray, np.nda
     """A document's distinct terms, and the exact part of each in its uncalibrated log odds."""
     ids, counts = np.unique(document.terms.ids, return_counts=True)
     return ids, counts / counts.max(initial=1) * model.weights_of(ids)
+
+
+def _kept(document: Documents, samples: int, seed: int) -> np.ndarray:
+    return perturb(len(np.unique(document.terms.ids)), samples, np.random.default_rng(seed))
 
 
 def _copies(document: Documents, stays: np.ndarray) -> Documents:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import starmap
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from newsvol.errors import NewsVolError
 from newsvol.evaluation.classification import Calibration
-from newsvol.evaluation.explanations import Explanation, contributions, explain
+from newsvol.evaluation.explanations import Explanation, Shortlist, contributions, explain, shortlist
 from newsvol.jobs.progress import Progress
 from newsvol.models.classifiers.documents import Classifier, Documents
 from newsvol.models.classifiers.linear import Logit
@@ -34,7 +35,10 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class _Task:
-    """A logit comes fitted, and so is kept apart from LIME's settings. Other models cannot all be pickled."""
+    """A logit comes fitted, and so is kept apart from LIME's settings. Other models cannot all be pickled.
+
+    Nor does a logit's task hold the number of words, which is taken from its shortlists afterwards.
+    """
 
     model: Lesson | Classifier
     with_parts: bool
@@ -65,7 +69,7 @@ def read_forecasts(
     settings: HeadlinesSettings,
     progress: Progress,
     with_parts: bool = True,
-) -> Iterator[tuple[pd.Series, Reading]]:
+) -> Iterator[tuple[dict[str, Any], Reading]]:
     """Explain some rows of a table of forecasts, each by the fit that made it."""
     groups = list(chosen.groupby(_FIT))
     calibrations = {
@@ -92,13 +96,19 @@ def read_forecasts(
             calibrations[target, model, date],
             corpus.documents.take(np.array([places[key] for key in _keys(rows)])),
             rows["forecast"].to_numpy(),
-            settings.only("lime_samples", "lime_words", "seed"),
+            settings.only("lime_samples", "seed", *["lime_words"] * (model not in _LOGITS)),
         )
         for (target, model, date), rows in groups
     )
     progress.begin("Explaining with LIME", len(groups), "fits")
     for (_, rows), readings in zip(groups, progress.map_cached(_read, tasks), strict=True):
-        yield from zip((row for _, row in rows.iterrows()), readings, strict=True)
+        for row, (lime, parts) in zip(rows.to_dict("records"), readings, strict=True):
+            yield (
+                row,
+                Reading(
+                    lime.explanation(settings.lime_words) if isinstance(lime, Shortlist) else lime, parts
+                ),
+            )
 
 
 def word_frames(
@@ -123,7 +133,7 @@ def _keys(rows: pd.DataFrame) -> Iterator[tuple[object, ...]]:
     return zip(*(rows[key] for key in KEYS), strict=True)
 
 
-def _read(task: _Task) -> list[Reading]:
+def _read(task: _Task) -> list[tuple[Explanation | Shortlist, pd.DataFrame | None]]:
     model, settings = task.model.fit() if isinstance(task.model, Lesson) else task.model, task.settings
     if np.abs(task.calibration(model.scores(task.documents)) - task.forecasts).max() > REFIT_TOLERANCE:
         raise NewsVolError(
@@ -131,16 +141,18 @@ def _read(task: _Task) -> list[Reading]:
             "model. Run the study again."
         )
     documents = [task.documents.take(slice(row, row + 1)) for row in range(len(task.documents))]
+    calibration, samples, seed = task.calibration, settings.lime_samples, settings.seed
+    if not isinstance(model, Logit):
+        return [
+            (explain(model, calibration, each, samples, settings.lime_words, seed), None)
+            for each in documents
+        ]
     return [
-        Reading(
-            explain(
-                model, task.calibration, document, settings.lime_samples, settings.lime_words, settings.seed
-            ),
-            _parts(model, task.calibration, document)
-            if task.with_parts and isinstance(model, Logit)
-            else None,
+        (
+            shortlist(model, calibration, each, samples, seed),
+            _parts(model, calibration, each) if task.with_parts else None,
         )
-        for document in documents
+        for each in documents
     ]
 
 
