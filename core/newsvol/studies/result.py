@@ -1,5 +1,6 @@
 """What every study returns."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -40,14 +41,26 @@ class Table:
 
 @dataclass(frozen=True)
 class Wording:
-    """A study's words for its tables: each one's title and note, the columns' headings, and names in cells."""
+    """A study's words for its tables: each one's title and note, the columns' headings, and names in cells.
+
+    `blanks` gives, by table and then by a pattern of column names, why such a cell may be blank. The reason joins
+    the table's note when one is.
+    """
 
     titles: dict[str, tuple[str, str]]
     columns: dict[str, Column]
     words: dict[str, str] = field(default_factory=dict)
+    blanks: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def table(self, name: str, frame: pd.DataFrame) -> Table:
         title, note = self.titles[name]
+        reasons = [
+            reason
+            for pattern, reason in self.blanks.get(name, {}).items()
+            if any(frame[key].hasnans for key in frame if re.fullmatch(pattern, key))
+        ]
+        if reasons:
+            note = f"{note} Blank: {'; '.join(reasons)}.".lstrip()
         columns = {key: self.columns[key] for key in frame if key in self.columns}
         # A story's own word, such as "trend" or "long", must never be taken for an identifier.
         words = {} if {"word", "term"} & set(frame) else self.words

@@ -15,6 +15,7 @@ from newsvol.studies.headlines.sample import ENDED, OPEN, PROVISIONAL, select
 from newsvol.studies.headlines.settings import MODELS, TARGETS, WITH_NEWS, HeadlinesSettings
 from newsvol.studies.headlines.tables import as_tables
 from newsvol.studies.result import FORECAST_KEYS, Result
+from newsvol.studies.shortfall import shortfall
 
 
 def run(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Result:
@@ -25,7 +26,7 @@ def run(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Resul
     corpus = Corpus.read(kept, settings, progress)
     targets = [target for target in TARGETS if target in settings.targets]
     schedule = [fold for target in targets for fold in folds(corpus.rows, target, settings)]
-    funnel = _forecasts_funnel(corpus.rows, targets, schedule, settings)
+    funnel = _forecasts_funnel(data, corpus.rows, targets, schedule, settings)
 
     frames = _forecast(corpus, schedule, settings, progress)
     frames |= _score(frames["forecasts"], settings, progress)
@@ -76,12 +77,13 @@ def _companies(data: Dataset, listed: list[str]) -> pd.DataFrame:
 
 
 def _forecasts_funnel(
-    rows: pd.DataFrame, targets: list[str], schedule: list[Fold], settings: HeadlinesSettings
+    data: Dataset, rows: pd.DataFrame, targets: list[str], schedule: list[Fold], settings: HeadlinesSettings
 ) -> Funnel:
     """Counts each model's forecasts, and refuses a run that would score none."""
     made = [outcomes(rows.iloc[fold.test], fold.target) for fold in schedule if fold.reported]
     if not sum(labels.count() for labels in made):
         raise NewsVolError(
+            f"{shortfall(data, set(rows['ticker']))}"
             f"No forecast has an outcome to be scored on. The study needs {settings.min_window + 2} "
             f"{settings.period}s of prices, with headlines in all but the last, and has headlines in "
             f"{rows['date'].nunique()}. A fit needs {FEWEST_TO_FIT} documents and both classes, and a volatility "

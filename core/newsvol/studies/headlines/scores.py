@@ -98,14 +98,17 @@ def judge(frames: dict[str, pd.DataFrame], settings: HeadlinesSettings) -> tuple
     enough = test["periods"] >= FEWEST_PERIODS
     helped = bool(enough and test["p_value"] < LEVEL)
     p = p_is(test["p_value"])
+    size = f"{abs(saving):.1%}" if abs(saving) >= 0.0005 else "under 0.1%"
     error = (
         f"the error of next-{period} forecasts for {stocks:,} stock{'s' * (stocks > 1)} was "
-        f"{abs(saving):.1%} {'lower' if saving > 0 else 'higher'} with headlines than with prices alone"
+        f"{size} {'lower' if saving > 0 else 'higher'} with headlines than with prices alone"
     )
     if not enough:
         verdict = f"There are too few {period}s ({test['periods']}) to tell whether news helped."
     elif helped:
         verdict = f"News helped: {error} ({p})."
+    elif abs(saving) < 1e-9:
+        verdict = "News did not help: the headlines changed no forecast."
     else:
         verdict = f"News did not help: {error}{', which chance could explain' if saving > 0 else ''} ({p})."
 

@@ -70,4 +70,17 @@ _COLUMNS |= {
     "calm": Column("Among the calmest", ".0f"),
 }
 _WORDS = MODELS | TARGETS | {"all": "All targets"}
-as_tables = Wording(_TITLES, _COLUMNS, _WORDS).tables
+_BLANKS = {
+    "accuracy": {
+        "precision": "precision needs a call of class 1",
+        "recall|f1|auc": "recall, F1 and AUC need outcomes of each class",
+        "period_auc": "no period has outcomes of both classes",
+        ".*_(lower|upper)": "an interval needs its score, and two periods",
+    },
+    "auc_by_period": {"auc": "the period's outcomes are all of one class"},
+    "documents": {
+        ".*drift|.*volatility|beat": "the period has not ended, has too few prices that move, or has no other stock",
+        "calm": "the calmest are ranked among four stocks or more",
+    },
+}
+as_tables = Wording(_TITLES, _COLUMNS, _WORDS, _BLANKS).tables

@@ -12,6 +12,7 @@ from newsvol.market.returns import log_ratio, log_returns
 from newsvol.market.sessions import SessionClock
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.polarity.settings import PolaritySettings
+from newsvol.studies.shortfall import still_prices
 
 # No split that `log_returns` looks for moves a price by less, in logs.
 SMALLEST_SPLIT = 0.3
@@ -23,7 +24,8 @@ FEWEST_FOR_A_MARKET = 3
 class Returns:
     """Simple decimal returns over the risk-free rate, a row for each session of the clock.
 
-    `excess` has a column for each of `tickers`. `model` says in words what the `factors` are.
+    `excess` has a column for each of `tickers`. `model` says in words what the `factors` are, and `still` which
+    prices stand still.
     """
 
     clock: SessionClock
@@ -31,6 +33,7 @@ class Returns:
     excess: np.ndarray
     factors: pd.DataFrame
     model: str
+    still: str = ""
 
     @property
     def last(self) -> int:
@@ -80,7 +83,7 @@ def read_returns(
     if source and settings.three_factors and covered["smb"] and covered["hml"]:
         factors[["smb", "hml"]] = imported[["smb", "hml"]]
         model = f"three factors: {source}, size and value"
-    return Returns(clock, pd.Index(tickers), excess, factors, model)
+    return Returns(clock, pd.Index(tickers), excess, factors, model, still_prices(prices, tickers))
 
 
 def _panel(prices: pd.DataFrame, tickers: pd.Index, clock: SessionClock, progress: Progress) -> np.ndarray:

@@ -15,6 +15,7 @@ from newsvol.market.sessions import ONE_DAY, SessionClock
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.polarity.returns import Returns, read_returns
 from newsvol.studies.polarity.settings import PolaritySettings
+from newsvol.studies.shortfall import shortfall
 
 DAYS_AROUND = range(-5, 11)
 AFTERMATH = 75 * ONE_DAY
@@ -77,15 +78,18 @@ def select(data: Dataset, settings: PolaritySettings, progress: Progress) -> Sam
     mentions, abnormal = _labelled(mentions, returns, settings, progress)
     if mentions["scar"].isna().all():
         raise NewsVolError(
-            f"No story has an abnormal return. Each needs prices for half of the {settings.estimation} sessions "
-            "before it and for its event window: import more prices, or shorten the estimation window."
+            f"{shortfall(data, studied)}No story has an abnormal return. Each needs prices for half of "
+            f"the {settings.estimation} sessions before it and for its event window: import more prices, or "
+            "shorten the estimation window."
         )
     funnel.keep(
         "Enough history",
         mentions["story"].nunique(),
-        f"half of the {settings.estimation} sessions before them lack a price or a factor",
+        f"half of the {settings.estimation} sessions before them lack a price or a factor, or the price never moved",
     )
     notes.append(f"Normal returns on {clock.exchange} come from {returns.model}.")
+    if returns.still:
+        notes.append(f"{returns.still}Abnormal returns there only mirror the market.")
     if returns.last < min(returns.last_priced, last_story):
         notes.append(
             f"Those end on {pd.Timestamp(clock.dates[returns.last]):%Y-%m-%d}, before the prices, so later stories "

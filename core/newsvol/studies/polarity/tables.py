@@ -86,6 +86,22 @@ _TITLES = {
     "equity": ("Daily returns", ""),
     "trades": ("Trades", "Profit is before costs, as a share of one leg's capital."),
 }
+_UNRANKED = "a correlation needs ten stock-days, and scores that differ"
+_UNPRICED = "a price or factor is missing, or not yet known"
+_UNHELD = {"stability": "no earlier refit had the term"}
+_BLANKS = {
+    "words": _UNHELD,
+    "lexicon": _UNHELD,
+    "scores": {"relevance": "the story only trained, and has no score", r"scar|day_\d|traded": _UNPRICED},
+    "correlations": {".*": _UNRANKED},
+    "correlations_by_year": {".*": _UNRANKED},
+    "tests": {".*": _UNRANKED},
+    "quantiles": {".*": _UNPRICED},
+    "paths": {".*": "too few scores lie on that side of the median"},
+    "factors": {".*": "the project has no factor for that session"},
+    "performance": {".*": "the scorer made no trade, or its returns never varied"},
+    "alphas": {".*": "alpha needs a trade that gains or loses, and 20 sessions with the factors"},
+}
 
 
 def as_tables(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> dict[str, Table]:
@@ -100,7 +116,10 @@ def as_tables(frames: dict[str, pd.DataFrame], settings: PolaritySettings) -> di
     columns = _COLUMNS | {"scar": Column(label, "+.2f")}
     return {
         name: Wording(
-            _TITLES, columns | _OWN_COLUMNS.get(name, {}), questions if name == "correlations" else cells
+            _TITLES,
+            columns | _OWN_COLUMNS.get(name, {}),
+            questions if name == "correlations" else cells,
+            _BLANKS,
         ).table(name, frames[name])
         for name in _TITLES
         if name in frames

@@ -37,4 +37,8 @@ _TITLES = {
         "Forecast loss is squared error over the random walk's. Lower is better for it and the rank.",
     ),
 }
-as_tables = Wording(_TITLES, _COLUMNS).tables
+_BLANKS = {
+    "overview": {"with_vix": "a correlation needs 20 sessions with stories and a VIX that changes"},
+    "sessions": {"vix": "the project has no close of VIX for that session"},
+}
+as_tables = Wording(_TITLES, _COLUMNS, blanks=_BLANKS).tables

@@ -11,6 +11,7 @@ from newsvol.market.sessions import ONE_DAY, session_clock
 from newsvol.market.splits import Split, walk_forward
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.result import FORECAST_KEYS, Result
+from newsvol.studies.shortfall import poor_overlap
 from newsvol.studies.topic_modelling.reading import VIX, Reading, read_stories, vix_history
 from newsvol.studies.topic_modelling.stories import story_rows
 from newsvol.studies.topic_modelling.words import labels
@@ -34,7 +35,7 @@ def run(data: Dataset, settings: VixSettings, progress: Progress) -> Result:
     priced = np.flatnonzero(np.isfinite(vix.log_vix[reading.sessions]))
     reading.funnel.keep("On a session with VIX", len(priced), "their session has no close of VIX")
     origins, row = np.unique(reading.sessions[priced], return_inverse=True)
-    splits = _schedule(origins, vix, settings)
+    splits = _schedule(origins, vix, data, settings)
     sentiment = progress.cached(score_stories, reading.stories, word_list)["sentiment"].to_numpy()
 
     def window(split: Split) -> Window:
@@ -81,13 +82,15 @@ def _require_vix(data: Dataset, settings: VixSettings) -> VixHistory:
     return vix
 
 
-def _schedule(origins: np.ndarray, vix: VixHistory, settings: VixSettings) -> list[Split]:
+def _schedule(origins: np.ndarray, vix: VixHistory, data: Dataset, settings: VixSettings) -> list[Split]:
     """The refits, which all horizons share. Each horizon purges its own training rows."""
     if len(origins) <= settings.min_window:
+        spans = poor_overlap(data.rows("news"), pd.Series(vix.dates[np.isfinite(vix.log_vix)]), VIX)
+        counted = {0: "No session has", 1: "Only 1 session has"}.get(len(origins))
         raise SettingError(
             "min_window",
-            f"Only {len(origins):,} sessions have both a story and a close of VIX, and the warm-up takes "
-            f"{settings.min_window:,}. Import a longer history or shorten the warm-up.",
+            f"{spans}{counted or f'Only {len(origins):,} sessions have'} both a story and a close of VIX, and the "
+            f"warm-up takes {settings.min_window:,}. Import a longer history or shorten the warm-up.",
         )
     days = vix.dates[origins]
     first = np.searchsorted(days, np.datetime64(settings.start)) if settings.start else 0
@@ -116,6 +119,8 @@ def _forecast_frames(refits: list[Refit], vix: VixHistory) -> dict[str, pd.DataF
         raise NewsVolError(
             "No forecast has an outcome yet. Import more of VIX, or shorten the warm-up or the horizon."
         )
+    if not actual[known].any():
+        raise NewsVolError("VIX does not change in the period to be forecast. Check the series named VIX.")
     fits = [fit for each in refits for fit in each.fits]
     return {
         "forecasts": rows[known].reset_index(drop=True),

@@ -65,4 +65,10 @@ _TITLES = {
     ),
     "trades": ("Positions and returns", "A return runs from the date's close to the next."),
 }
-as_tables = Wording(_TITLES, _COLUMNS, WORDS).tables
+_BLANKS = {
+    "accuracy": {"auc": "AUC needs both a rise and a fall"},
+    "tests": {"clark_west_p": "Clark-West applies only to a model that nests the other"},
+    "drivers": {"part": "no topic had any effect"},
+    "trading": {"sharpe": "returns that never vary have no Sharpe ratio"},
+}
+as_tables = Wording(_TITLES, _COLUMNS, WORDS, _BLANKS).tables

@@ -20,6 +20,7 @@ from newsvol.market.exchanges import contradiction
 from newsvol.market.sessions import ONE_DAY, SessionClock
 from newsvol.market.variance import DailyVariance, variance_sources
 from newsvol.studies.dataset import Dataset
+from newsvol.studies.shortfall import listed, shortfall
 from newsvol.studies.volatility.settings import SOURCES, VolatilitySettings
 from newsvol.studies.word_lists import choose_word_list, word_list_note
 
@@ -70,8 +71,8 @@ class Sample:
     @property
     def early_stories(self) -> pd.DataFrame:
         """The stocks' stories from before the first forecast, from which channels may be chosen."""
-        listed = [stock.stories for stock in self.stocks if stock.rows[0] <= self.first]
-        stories = self.stories.iloc[np.unique(np.concatenate(listed))]
+        early = [stock.stories for stock in self.stocks if stock.rows[0] <= self.first]
+        stories = self.stories.iloc[np.unique(np.concatenate(early))]
         return stories[stories["session"] < self.first]
 
     @property
@@ -134,7 +135,7 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
         samples += [Sample(clock, stories, pool, last) for pool in pools]
     samples = [sample for sample in samples if sample.forecast_stocks]
     if not samples:
-        raise NewsVolError(_why_nothing(news, chosen, settings))
+        raise NewsVolError(shortfall(data, chosen) + _why_nothing(news, chosen, settings))
 
     tickers_funnel = Funnel("tickers", len(asked), "With prices")
     tickers_funnel.keep(
@@ -144,9 +145,11 @@ def select(data: Dataset, settings: VolatilitySettings, progress: Progress) -> S
     )
     used = [stock for sample in samples for stock in sample.forecast_stocks]
     short = sorted(set(chosen) - {stock.ticker for stock in used})
-    tickers_funnel.keep("Enough history", len(used), f"too few sessions of prices and news: {_listed(short)}")
+    tickers_funnel.keep(
+        "Enough history", len(used), f"too few sessions with news and a price that moves: {listed(short)}"
+    )
     if market_wide := [stock.ticker for stock in used if stock.market_wide]:
-        notes.append(f"Studied with market-wide news: {_listed(market_wide)}.")
+        notes.append(f"Studied with market-wide news: {listed(market_wide)}.")
     sources = Counter(stock.daily.source for stock in used)
     notes.append(
         "Variance: "
@@ -263,8 +266,8 @@ def _measure(candidate: _Candidate) -> tuple[DailyVariance, np.ndarray] | None:
     if not usable:
         return None
     # The choice is made when the first forecast could be, or on the first session of a ticker that lists later.
-    listed = min(rows[0] for _, rows in usable)
-    chosen_at = max(candidate.start, candidate.news_begins + settings.min_window, listed)
+    listing = min(rows[0] for _, rows in usable)
+    chosen_at = max(candidate.start, candidate.news_begins + settings.min_window, listing)
     histories = [rows[rows <= chosen_at][-settings.min_window :] for _, rows in usable]
     longest = max(len(history) for history in histories)
     merits = [(2 * len(own) >= longest, bool(np.any(own > chosen_at - MONTH))) for own in histories]
@@ -293,14 +296,10 @@ def _why_nothing(news: pd.DataFrame, tickers: list[str], settings: VolatilitySet
     return (
         f"No session can be forecast{span}. The news runs from {_day(begins)} to {_day(ends)}, and a "
         f"stock needs {settings.min_window} sessions of prices in that span as a warm-up before its first "
-        f"forecast; {_listed(tickers)} {'has' if len(tickers) == 1 else 'have'} too few. Import a longer history, "
+        f"forecast; {listed(tickers)} {'has' if len(tickers) == 1 else 'have'} too few. Import a longer history, "
         "widen the dates or shorten the warm-up."
     )
 
 
 def _day(day: np.datetime64) -> str:
     return str(np.datetime_as_string(day, "D"))
-
-
-def _listed(tickers: list[str], most: int = 8) -> str:
-    return ", ".join(tickers[:most]) + (f" and {len(tickers) - most} more" if len(tickers) > most else "")

@@ -109,4 +109,11 @@ _COLUMNS = {
     "stories": Column("Stories", ","),
 }
 _WORDS = MODELS | TARGETS | LOSS_NAMES
-as_tables = Wording(_TITLES, _COLUMNS, _WORDS).tables
+_UNTESTED = "too few sessions for a test"
+_BLANKS = {
+    "tests": {"statistic": _UNTESTED, "clark_west_p": "Clark-West applies to squared error alone"},
+    "by_stock": {"statistic": _UNTESTED},
+    "drivers": {"value": "a group of price terms has no single value"},
+    "measures": {"importance": "only a measure that reads stories has a least importance"},
+}
+as_tables = Wording(_TITLES, _COLUMNS, _WORDS, _BLANKS).tables
