@@ -20,8 +20,11 @@ from newsvol.market.returns import log_returns
 from newsvol.market.sessions import ONE_DAY, SessionClock, session_clock
 from newsvol.studies.dataset import Dataset
 from newsvol.studies.headlines.settings import HeadlinesSettings
+from newsvol.studies.shortfall import shortfall
 
 KEYS = ["date", "ticker"]
+# A stock that is the whole market differs from it by no more, and neither beats nor trails it.
+ROUNDING = 1e-14
 # A document's period is over, under way, or not yet begun, so that its headlines are still arriving.
 ENDED, OPEN, PROVISIONAL = "ended", "open", "provisional"
 # Room for a year of prices before the first story, and for the whole period after the last.
@@ -67,11 +70,13 @@ def select(data: Dataset, settings: HeadlinesSettings, progress: Progress) -> Sa
     counted.keep(
         "With prices",
         len(documents),
-        f"prices on under half of its sessions, or on fewer than {periods.FEWEST_FOR_BETA} in the past year",
+        f"prices on under half of its sessions, on fewer than {periods.FEWEST_FOR_BETA} in the past year, "
+        "or that never moved",
     )
     if documents.empty:
         raise NewsVolError(
-            f"No stock has both headlines and prices in one {settings.period}. Check that their dates overlap, "
+            f"{shortfall(data, tickers)}No stock has both headlines and prices in one {settings.period}, with "
+            f"{periods.FEWEST_FOR_BETA} sessions of prices by its end. Check that their dates overlap, "
             "that the market's prices cover them too, and the settings To and Fewest stories."
         )
     headlines = headlines.merge(documents[KEYS], on=KEYS)
@@ -172,6 +177,11 @@ def _market(
     )
     covered, traded = (factor.notna() & stocks.notna()).sum(), stocks.count()
     note = f"The market is the equal-weighted mean of {returns.shape[1]:,} tickers."
+    if returns.shape[1] == 1 and not covered:
+        raise NewsVolError(
+            f"{returns.columns[0]} is the only ticker, so there is no market to compare it with. Import factors, "
+            "an index or more stocks."
+        )
     if covered:
         rest = f", and the equal-weighted stocks on {traded - covered:,} sessions without it"
         note = f"The market is the market factor{rest if covered < traded else ''}."
@@ -217,7 +227,7 @@ def _label(documents: pd.DataFrame, settings: HeadlinesSettings) -> pd.DataFrame
     return documents.assign(
         divisor=divisor,
         volatility_target=np.where(rose, "growth_volatility", "fall_volatility"),
-        beat=(excess > 0).astype(float).where(excess.notna()),
+        beat=(excess > 0).astype(float).where(excess.abs() > ROUNDING),
         calm=periods.calmest_quarter(documents["volatility"] / divisor, [documents["date"], rose]),
     )
 
