@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from markets import market
 from newsvol.jobs import pool, progress
@@ -160,3 +161,17 @@ def test_a_killed_run_resumes_from_its_finished_stocks(cache, worked):
     resumed = run("volatility", cache, **values)
     assert (worked.count("_measure"), worked.count("_fit_stock")) == (0, 1)
     assert_same(resumed, run("volatility", **values))
+
+
+def test_a_study_sums_on_one_thread_however_many_the_machine_has():
+    threads = set()
+
+    def report(_):
+        threads.update(
+            library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"
+        )
+
+    run("topics")
+    with threadpool_limits(2):
+        STUDIES["topics"].run(market(), STUDIES["topics"].settings.parse(QUICK["topics"]), Progress(report))
+    assert threads == {1}

@@ -6,6 +6,8 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
+
 from newsvol.jobs.progress import Progress
 from newsvol.studies.settings import Settings
 
@@ -28,6 +30,18 @@ def deferred(module: str, function: str) -> Callable[..., Any]:
 
 def _call(module: str, function: str, *arguments: Any) -> Any:
     return getattr(import_module(module), function)(*arguments)
+
+
+def computed(module: str, function: str) -> Callable[..., Any]:
+    """`deferred`, and on one thread like a worker's task, so that the machine's size changes no digit."""
+    return partial(_compute, module, function)
+
+
+def _compute(module: str, function: str, *arguments: Any) -> Any:
+    # The limit reaches only the libraries that are loaded by then.
+    import_module(module)
+    with threadpool_limits(1):
+        return _call(module, function, *arguments)
 
 
 def no_origins(*_: Any) -> "np.ndarray":

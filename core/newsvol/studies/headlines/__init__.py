@@ -1,7 +1,7 @@
 """The headlines study: does a quarter's news tell a stock's trend and volatility in the next?"""
 
 from newsvol.studies.headlines.settings import HeadlinesSettings
-from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.study import Need, Study, computed, deferred
 
 STUDY = Study(
     name="headlines",
@@ -14,11 +14,11 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
         Need("Factors", ("factors",), required=False),
     ),
-    run=deferred(f"{__name__}.method", "run"),
+    run=computed(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
     evidence=deferred(f"{__name__}.scores", "evidence"),
     for_verdict=deferred(f"{__name__}.scores", "for_verdict"),
-    outlook=deferred(f"{__name__}.outlook", "outlook"),
+    outlook=computed(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
     main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

@@ -1,6 +1,6 @@
 """The topics study: what is the news about, and how has that changed?"""
 
-from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.study import Need, Study, computed, deferred
 from newsvol.studies.topics.settings import TopicsSettings
 
 STUDY = Study(
@@ -14,7 +14,7 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
     ),
     relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
-    run=deferred(f"{__name__}.method", "run"),
+    run=computed(f"{__name__}.method", "run"),
     plots=deferred(f"{__name__}.plots", "plots"),
     main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

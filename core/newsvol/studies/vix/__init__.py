@@ -1,6 +1,6 @@
 """The VIX study: do the topics in the news forecast VIX?"""
 
-from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.study import Need, Study, computed, deferred
 from newsvol.studies.vix.settings import VixSettings
 
 STUDY = Study(
@@ -17,11 +17,11 @@ STUDY = Study(
         Need("Word list", ("wordlist",), required=False),
     ),
     relabel=deferred("newsvol.studies.topic_modelling.words", "named"),
-    run=deferred(f"{__name__}.method", "run"),
+    run=computed(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
     evidence=deferred(f"{__name__}.verdict", "evidence"),
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
-    outlook=deferred(f"{__name__}.outlook", "outlook"),
+    outlook=computed(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
     main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )

@@ -1,6 +1,6 @@
 """The volatility study: does news improve forecasts of each stock's variance?"""
 
-from newsvol.studies.study import Need, Study, deferred
+from newsvol.studies.study import Need, Study, computed, deferred
 from newsvol.studies.volatility.settings import VolatilitySettings
 
 STUDY = Study(
@@ -18,11 +18,11 @@ STUDY = Study(
         Need("Company names", ("companies",), required=False),
         Need("Word list", ("wordlist",), required=False),
     ),
-    run=deferred(f"{__name__}.method", "run"),
+    run=computed(f"{__name__}.method", "run"),
     origins=deferred(f"{__name__}.method", "origins"),
     evidence=deferred(f"{__name__}.verdict", "evidence"),
     for_verdict=deferred(f"{__name__}.verdict", "for_verdict"),
-    outlook=deferred(f"{__name__}.outlook", "outlook"),
+    outlook=computed(f"{__name__}.outlook", "outlook"),
     plots=deferred(f"{__name__}.plots", "plots"),
     main_tables=deferred(f"{__name__}.plots", "main_tables"),
 )
