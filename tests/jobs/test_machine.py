@@ -1,3 +1,4 @@
+import platform
 from types import SimpleNamespace
 
 import psutil
@@ -38,3 +39,15 @@ def test_workers_fit_the_cores_the_memory_and_the_container(
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=free))
     monkeypatch.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(rss=0))
     assert machine.fitting_workers() == workers
+
+
+@pytest.mark.skipif(
+    platform.libc_ver()[0] != "glibc", reason="other C libraries give memory back by themselves"
+)
+def test_freed_memory_is_given_back():
+    pieces = [b"x" * (50_000 + number) for number in range(2000)]
+    # Those that stay pin the heap, as a run's results do among its working arrays.
+    del pieces[:-1:2], pieces[:-1:2]
+    held = psutil.Process().memory_info().rss
+    machine.release_memory()
+    assert psutil.Process().memory_info().rss < held - 40_000_000

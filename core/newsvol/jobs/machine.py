@@ -1,6 +1,8 @@
 """How many workers this machine can bear. A container or a batch queue may allow far less than it has."""
 
+import ctypes
 import os
+import sys
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
@@ -30,6 +32,12 @@ def free_memory() -> int:
     limits = [*_limits("", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     used = psutil.Process().memory_info().rss
     return min([psutil.virtual_memory().available, *(limit - used for [limit] in limits)])
+
+
+def release_memory() -> None:
+    """Give back what this process has freed. Linux's C library would keep it, a gigabyte at a desk's size."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
 
 
 def _limits(controller: str, *names: str) -> list[list[int]]:

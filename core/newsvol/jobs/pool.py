@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,7 @@ from typing import Any, Self, TypeVar
 from threadpoolctl import threadpool_limits
 
 from newsvol.errors import NewsVolError
-from newsvol.jobs.machine import MOST_WORKERS, fitting_workers, free_memory
+from newsvol.jobs.machine import MOST_WORKERS, fitting_workers, free_memory, release_memory
 from newsvol.log import record_crashes
 
 Task = TypeVar("Task")
@@ -28,6 +29,8 @@ CANCEL_POLL_SECONDS = 0.05
 TASKS_AHEAD_PER_WORKER = 3
 # Tasks that need more memory than this are not queued ahead.
 LARGE_TASK_BYTES = 200_000_000
+# After work this long, memory is given back. After shorter work, taking it again would cost too much.
+LONG_WORK_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,14 @@ def run_task(function: Callable[[Task], Outcome], task: Task | Finished) -> Outc
         return task.outcome
     with threadpool_limits(1):
         return function(task)
+
+
+def _run_in_worker(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    began = time.monotonic()
+    outcome = run_task(function, task)
+    if time.monotonic() - began > LONG_WORK_SECONDS:
+        release_memory()
+    return outcome
 
 
 def _start_worker() -> None:
@@ -184,4 +195,4 @@ class WorkerPool(Pool):
         if self._executor is None:
             self._started_with = self.workers
             self._executor = ProcessPoolExecutor(self._started_with, self._context, _start_worker)
-        return self._executor.submit(run_task, function, task)
+        return self._executor.submit(_run_in_worker, function, task)

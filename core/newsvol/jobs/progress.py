@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from newsvol.jobs.cache import Cache
-from newsvol.jobs.pool import Finished, Pool, WorkerPool, run_task
+from newsvol.jobs.machine import release_memory
+from newsvol.jobs.pool import LONG_WORK_SECONDS, Finished, Pool, WorkerPool, run_task
 from newsvol.jobs.version import code_version
 
 Task = TypeVar("Task")
@@ -69,6 +70,8 @@ class Progress:
             raise Cancelled
 
     def begin(self, stage: str, total: int = 0, unit: str = "") -> None:
+        if time.monotonic() - self._began > LONG_WORK_SECONDS:
+            release_memory()
         self._began, self._reused = time.monotonic(), 0
         self._publish(Status(stage, 0, total, unit))
 

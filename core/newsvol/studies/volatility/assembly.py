@@ -1,5 +1,6 @@
 """From the models' output to the run's frames: common rows, outcomes, dates and what the drivers read."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -28,8 +29,7 @@ def sample_frames(
 
     It empties `output` as it goes, so that no table is held twice.
     """
-    made = joined(_taken(output.forecasts))
-    forecasts = _common_forecasts(sample, made, models, settings)
+    forecasts = _common_forecasts(sample, joined(_taken(output.forecasts)), models, settings)
     drivers = _keyed(_taken(output.drivers), sample, ["measure", "value", "effect"])
     weights = _keyed(_taken(output.weights), sample, ["measure", "weight"])
     return {
@@ -60,16 +60,19 @@ def run_frames(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
             frames[name] = pd.concat([part[name] for part in parts], ignore_index=True)
             continue
         frame = joined([part.pop(name) for part in parts])
-        for column in frame.select_dtypes("category"):
-            frame[column] = frame[column].cat.remove_unused_categories()
-        frames[name] = frame.sort_values(["target", "ticker", "date"], kind="stable", ignore_index=True)
+        for column in frame.columns.intersection(_CATEGORIES):
+            names = frame[column].cat
+            frame[column] = names.set_categories(names.categories[np.sort(names.codes.unique())])
+        keys = frame["date"], frame["ticker"].cat.codes, frame["target"].cat.codes
+        frames[name] = _moved(frame, np.lexsort(keys))
     frames["drivers"] = frames["drivers"].astype({"value": np.float32, "effect": np.float32})
     made = frames["forecasts"]
-    scored = made[made["actual"].notna()].reset_index(drop=True)
+    pending = made.loc[made.pop("pending"), [*FORECAST_KEYS, "forecast", "lower", "upper"]]
+    scored = _moved(made, made["actual"].notna().to_numpy())
     return frames | {
         "forecasts": scored[[*FORECAST_KEYS, "forecast", "actual"]],
         "intervals": scored[[*FORECAST_KEYS, "lower", "upper"]],
-        "pending": made.loc[made["pending"], [*FORECAST_KEYS, "forecast", "lower", "upper"]],
+        "pending": pending,
         "measures": frames["measures"].drop_duplicates("name"),
     }
 
@@ -97,26 +100,40 @@ def sessions_funnel(samples: list[Sample], scored: int, settings: VolatilitySett
 def _common_forecasts(
     sample: Sample, made: pd.DataFrame, models: list[str], settings: VolatilitySettings
 ) -> pd.DataFrame:
-    """The rows that every model forecast, with their outcomes."""
-    stock = pd.Index([stock.ticker for stock in sample.stocks]).get_indexer(made["ticker"].cat.categories)[
-        made["ticker"].cat.codes
-    ]
-    session, horizon = made["session"].to_numpy(), pd.Index(settings.horizons).get_indexer(made["horizon"])
+    """The rows that every model forecast, with their outcomes. It empties `made`.
+
+    Each fact is worked out for a table of horizons by stocks by sessions, in which a row has its `cell`.
+    """
     variance = [stock.daily.variance for stock in sample.stocks]
     labels = np.array([[mean_ahead(own, length) for own in variance] for length in settings.horizons])
-    cell = np.ravel_multi_index((horizon, stock, session), labels.shape)
-    finite = np.isfinite(made["forecast"].to_numpy())
-    firsts = np.array([stock.first for stock in sample.stocks])
-    common = (np.bincount(cell, finite)[cell] == len(models)) & (session >= firsts[stock])
-    last_measured = np.array([np.flatnonzero(np.isfinite(own))[-1] for own in variance])
+    cell = _places(made["horizon"].astype("category"), settings.horizons) * len(variance)
+    cell += _places(made["ticker"], [stock.ticker for stock in sample.stocks])
+    cell = cell * len(sample.clock) + made["session"].to_numpy()
+
+    session = np.arange(len(sample.clock))
     beyond = session > sample.last
-    pending = beyond | (session + made["horizon"].to_numpy() - 1 > last_measured[stock])
-    rows = made.assign(actual=np.where(beyond, np.nan, labels.ravel()[cell]), pending=pending)
+    counts = np.bincount(cell[np.isfinite(made["forecast"])], minlength=labels.size).reshape(labels.shape)
+    common = (counts == len(models)) & (session >= np.c_[[stock.first for stock in sample.stocks]])
     if settings.end:
         common &= ~beyond
-    kept, models_of = np.flatnonzero(common), made["model"].cat
-    ranks = pd.Index(list(MODELS)).get_indexer(models_of.categories).astype(np.int8)[models_of.codes]
-    return _dated(rows.iloc[kept[np.argsort(ranks[kept], kind="stable")]], sample)
+    last_measured = np.c_[[np.flatnonzero(np.isfinite(own))[-1] for own in variance]]
+    pending = beyond | np.array([session + length - 1 > last_measured for length in settings.horizons])
+
+    kept = np.flatnonzero(common.ravel()[cell])
+    kept = kept[np.argsort(_places(made["model"], MODELS).astype(np.int8)[kept], kind="stable")]
+    rows, cell = _moved(made, kept), cell[kept]
+    outcomes = {"actual": np.where(beyond, np.nan, labels).ravel()[cell], "pending": pending.ravel()[cell]}
+    return _dated(rows.assign(**outcomes), sample)
+
+
+def _places(column: pd.Series, among: Iterable[object]) -> np.ndarray:
+    """The position of each value of a column of categories."""
+    return pd.Index(list(among)).get_indexer(column.cat.categories).astype(np.int32)[column.cat.codes]
+
+
+def _moved(frame: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """These rows. It empties the frame a column at a time, so that the table is not held twice."""
+    return pd.DataFrame({name: frame.pop(name).array[rows] for name in list(frame)}, copy=False)
 
 
 def _taken(items: list[Item]) -> list[Item]:
