@@ -67,6 +67,8 @@ def tabulate(group: str, channels: Sequence[str], sessions: int, blocks: Iterabl
 
 def join_measures(parts: Sequence[Measures]) -> Measures:
     """The measures of one or more tables on the same clock, side by side."""
+    if len(parts) == 1:
+        return parts[0]
     values = np.concatenate([part.values.T for part in parts]).T
     return Measures(values, pd.concat([part.catalogue for part in parts], ignore_index=True))
 

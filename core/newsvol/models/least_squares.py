@@ -67,12 +67,21 @@ class Standardised:
             self._whole, self.means, self.scales = standardise(x)
             return
         self.means = x.mean(axis=0, dtype=float)
-        squares = sum(np.square(x[rows] - self.means).sum(axis=0) for rows in self._blocks)
+        squares = sum(np.square(z, out=z).sum(axis=0) for z in map(self._centred, self._blocks))
         self.scales = _scales(np.asarray(squares) / len(x), self.means)
 
     def __iter__(self) -> Iterator[tuple[slice, np.ndarray]]:
         for rows in self._blocks:
-            yield rows, (self._x[rows] - self.means) * self.scales if self._whole is None else self._whole
+            if (z := self._whole) is None:
+                z = self._centred(rows)
+                z *= self.scales
+            yield rows, z
+
+    def _centred(self, rows: slice) -> np.ndarray:
+        """In one copy: a second array for each step would make a pass several times slower."""
+        z = self._x[rows].astype(float)
+        z -= self.means
+        return z
 
 
 def _scales(variances: np.ndarray, means: np.ndarray) -> np.ndarray:

@@ -141,7 +141,7 @@ def _latest(train: pd.DataFrame, sessions: int) -> pd.DataFrame:
 
 def _learn(model: str, train: pd.DataFrame, usable: np.ndarray, task: Refit) -> Lexicon:
     story = train["story"].to_numpy()
-    distinct = np.unique(story)
+    distinct = np.flatnonzero(np.bincount(story))
     holding = np.bincount(task.counts[distinct].indices, minlength=len(usable))
     common, is_word = holding >= FEWEST_STORIES, task.parts[:, 0] == np.arange(len(usable))
     wanted = {"combined": common | task.priors.any(axis=1), "wordlist": task.listed != 0}

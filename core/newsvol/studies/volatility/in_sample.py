@@ -11,11 +11,10 @@ from scipy.special import fdtrc
 
 from newsvol.evaluation.comparisons import LEVEL
 from newsvol.features.har import mean_ahead
-from newsvol.features.measures import Measures
 from newsvol.features.statistics import news_statistics, provider_overlap
 from newsvol.models.least_squares import regress
 from newsvol.studies.volatility.forecasts import FEWEST_LABELS
-from newsvol.studies.volatility.own_models import StockTask, design_of, linear_fits
+from newsvol.studies.volatility.own_models import Design, StockTask, linear_fits
 from newsvol.studies.volatility.sample import Sample
 from newsvol.studies.volatility.scores import target_of
 from newsvol.studies.volatility.settings import VolatilitySettings
@@ -38,8 +37,7 @@ def period_of(sample: Sample, settings: VolatilitySettings) -> range:
     return range(max(int(begins), int(sample.stories["session"].min())), sample.last + 1)
 
 
-def fit_stock(own: StockTask, measures: Measures) -> list[StockFit]:
-    design = design_of("lhar_news", own.stock.daily, measures)
+def fit_stock(own: StockTask, design: Design) -> list[StockFit]:
     fits = []
     for horizon in own.settings.horizons:
         label = np.log(mean_ahead(own.stock.daily.variance, horizon))

@@ -12,7 +12,7 @@ from newsvol.studies.result import Result, Table
 from newsvol.studies.volatility import assembly, in_sample, scores
 from newsvol.studies.volatility.forecasts import SCHEDULE, Output, coverages_for
 from newsvol.studies.volatility.inputs import SampleNews, StockNews
-from newsvol.studies.volatility.own_models import OWN_MODELS, StockTask, forecast_stock
+from newsvol.studies.volatility.own_models import OWN_MODELS, StockTask, design_of, forecast_stock
 from newsvol.studies.volatility.panel import build_panel
 from newsvol.studies.volatility.pooled_models import POOLED_MODELS, forecast_pool, plan
 from newsvol.studies.volatility.sample import Sample, Stock, select
@@ -135,8 +135,8 @@ def _fit_stocks(
 
 
 def _fit_stock(task: StockTask) -> tuple[Output, list[in_sample.StockFit]]:
-    measures = task.news.measures() if task.news else None
-    return forecast_stock(task, measures), in_sample.fit_stock(task, measures) if measures else []
+    design = design_of("lhar_news", task.stock.daily, task.news.measures()) if task.news else None
+    return forecast_stock(task, design), in_sample.fit_stock(task, design) if design else []
 
 
 def _forecast_pooled(

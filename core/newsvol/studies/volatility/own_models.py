@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 
 from newsvol.features import har
 from newsvol.features.measures import Measures
@@ -55,12 +57,23 @@ class StockTask:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A model's columns for every session: the price terms, which number `terms`, and then any measures."""
+    """A model's columns for every session: the price terms, which number `terms`, and then any measures, which
+    the `catalogue` describes.
+    """
 
     model: str
     values: np.ndarray
     names: np.ndarray
     terms: int
+    catalogue: pd.DataFrame | None
+
+    @cached_property
+    def sparse(self) -> csc_array:
+        """Read down the columns, as they lie in memory. Most measures are zero on most sessions."""
+        held = self.values.T != 0
+        places = np.flatnonzero(held)
+        starts = np.searchsorted(places, np.arange(len(held) + 1) * len(self.values))
+        return csc_array((self.values.T[held], places % len(self.values), starts), self.values.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,37 +85,40 @@ class _Fold:
     window: slice
 
 
-def design_of(model: str, daily: DailyVariance, measures: Measures | None) -> Design:
+def design_of(model: str, daily: DailyVariance, measures: Measures | None = None) -> Design:
     terms = TERMS[model](daily)
     values, names = list(terms.values()), list(terms)
-    if model == "lhar_news" and measures:
+    if measures:
         values, names = [*values, *measures.values.T], [*names, *measures.catalogue["name"]]
-    return Design(model, np.array(values).T, np.array(names, object), len(terms))
+    return Design(
+        model, np.array(values).T, np.array(names, object), len(terms), measures and measures.catalogue
+    )
 
 
 def linear_fits(
     design: Design, label: np.ndarray, rows: np.ndarray, windows: list[slice], settings: VolatilitySettings
 ) -> Iterator[tuple[np.ndarray, LinearFit]]:
     """For each window of `rows`, the columns that have a weight and the fit on them. No penalty means OLS."""
-    x, y = design.values[rows], label[rows]
+    y = label[rows]
     free = range(0 if design.model.startswith("lhar") and settings.penalise_har else design.terms)
-    if len(free) == x.shape[1]:
+    if len(free) == len(design.names):
+        x = design.values[rows]
         for window in windows:
             yield np.arange(design.terms), least_squares(x[window], y[window])
         return
     from newsvol.models.lasso import fit_windows
 
-    fits = fit_windows(x, y, windows, unpenalised=free, rule=settings.lasso_rule)
+    fits = fit_windows(design.sparse[rows], y, windows, unpenalised=free, rule=settings.lasso_rule)
     weights = fits.coefficients
     for number, window in enumerate(windows):
         held = slice(weights.indptr[number], weights.indptr[number + 1])
         columns = weights.indices[held]
-        yield columns, LinearFit(fits.intercepts[number], weights.data[held], x[window, columns].mean(axis=0))
+        means = design.values.T[np.ix_(columns, rows[window])].mean(axis=1)
+        yield columns, LinearFit(fits.intercepts[number], weights.data[held], means)
 
 
-def forecast_stock(task: StockTask, measures: Measures | None) -> Output:
+def forecast_stock(task: StockTask, with_news: Design | None) -> Output:
     stock, settings = task.stock, task.settings
-    designs = {model: design_of(model, stock.daily, measures) for model in task.models if model in TERMS}
     output = Output()
     for horizon in settings.horizons:
         label = har.mean_ahead(stock.daily.variance, horizon)
@@ -113,13 +129,14 @@ def forecast_stock(task: StockTask, measures: Measures | None) -> Output:
             if model == "garch":
                 bands = [_garch(stock.daily.ret, label, fold, horizon, task.coverages) for fold in folds]
             else:
-                bands = _linear(designs[model], label, labelled, folds, task, output, keys)
+                design = with_news or design_of(model, stock.daily)
+                bands = _linear(design, label, labelled, folds, task, output, keys)
             output.unbanded.append(
                 Unbanded(stacked([{"session": fold.test} for fold in folds], **keys), bands)
             )
-    if measures and output.weights:
-        used = measures.catalogue["name"].isin(pd.concat(output.weights)["measure"])
-        output.catalogues.append(measures.catalogue[used])
+    if with_news and with_news.catalogue is not None and output.weights:
+        used = with_news.catalogue["name"].isin(pd.concat(output.weights)["measure"])
+        output.catalogues.append(with_news.catalogue[used])
     return output
 
 
