@@ -22,6 +22,7 @@ from newsvol.store import imports, inquiries, runs, trials
 from newsvol.store.project import Project
 from newsvol.studies.catalogue import STUDIES
 from newsvol.studies.dataset import Dataset
+from newsvol.studies.outlook import reach_of_prices
 from newsvol.studies.runs import run_study
 
 QUICK = {
@@ -410,3 +411,13 @@ def test_two_workers_give_the_same_outlook():
     assert result.summary() == at_the_close().summary()
     for name, frame in at_the_close().frames().items():
         pd.testing.assert_frame_equal(result.frames()[name], frame, check_exact=True)
+
+
+@pytest.mark.parametrize(("usual_end", "closed"), [("16:00", "2024-06-27"), ("15:45", "2024-06-28")])
+def test_bars_that_stop_just_before_the_bell_close_a_session_only_if_they_always_do(usual_end, closed):
+    def early(bars):
+        return bars[bars["end"].dt.tz_convert(CLOCK.zone).dt.time <= pd.Timestamp(usual_end).time()]
+
+    data = as_known_at(market(bars=early), at("2024-06-28 15:45"))
+    reach = reach_of_prices(data, data.names("bars"), CLOCK, ("bars",))
+    assert CLOCK.dates[reach.closed] == np.datetime64(closed)

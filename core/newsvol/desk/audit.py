@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from newsvol.desk.challenges import Claim
+from newsvol.desk.findings import counted
 from newsvol.desk.hindsight import Snapshot, as_known_at
 from newsvol.desk.inquiries import Inquiry, keep
 from newsvol.errors import NewsVolError, SettingError
@@ -159,11 +160,11 @@ def _findings(checks: list[Check], forecasts: int, words: dict[str, str]) -> Res
         )
         frames["changes"] = changes.sort_values("date", kind="stable").head(CHANGES_LISTED)
         verdict = (
-            f"The audit failed: forecasts changed at {len(failed)} of {_cuts(len(ran))} once later data was "
+            f"The audit failed: forecasts changed at {len(failed)} of {counted(len(ran), 'cut')} once later data was "
             f"deleted, the first of them for {changes['date'].min():%Y-%m-%d}."
         )
     elif len(ran):
-        where = _cuts(len(ran)) if len(ran) == len(cuts) else f"{len(ran)} of {_cuts(len(cuts))}"
+        where = f"{len(ran)} of " * (len(ran) < len(cuts)) + counted(len(cuts), "cut")
         verdict = f"The audit passed: deleting later data at {where} changed none of {compared:,} forecasts."
     else:
         verdict = "The audit did not pass: the study could not run at any cut, so nothing was compared."
@@ -181,7 +182,3 @@ def _findings(checks: list[Check], forecasts: int, words: dict[str, str]) -> Res
 
 def _utc(instant: np.datetime64) -> pd.Timestamp:
     return pd.Timestamp(instant, tz="UTC")
-
-
-def _cuts(count: int) -> str:
-    return f"{count} cut{'s' * (count != 1)}"

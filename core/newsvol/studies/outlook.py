@@ -15,8 +15,8 @@ KEYS = ["date", "ticker"]
 MOST_DRIVERS = 10
 # A ticker with no price for this many sessions has no say in which session is the latest.
 GONE_AFTER = 22
-# A vendor's last bar may end a little before the bell.
-LAST_BAR = np.timedelta64(30, "m")
+# A ticker's last bar may end as long before the bell as on this share of its sessions, up to so many minutes.
+USUAL_SHARE, LAST_BAR = 0.99, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,12 @@ def _last_edges(rows: pd.DataFrame, kind: str, clock: SessionClock) -> pd.DataFr
         starts = instants(rows["start"])
         session = clock.session_of(starts).clip(max=len(clock) - 1)
         opened = rows["open"].notna() & (starts >= clock.opens[session])
-        closed = rows["close"].notna() & (instants(rows["end"]) >= clock.closes[session] - LAST_BAR)
+        early = pd.Series(
+            (clock.closes[session] - instants(rows["end"])) / np.timedelta64(1, "m"), rows.index
+        )
+        last_bars = early.groupby([rows["ticker"], session]).min()
+        usual = last_bars.groupby(level=0).quantile(USUAL_SHARE).clip(0, LAST_BAR)
+        closed = rows["close"].notna() & (early <= rows["ticker"].map(usual))
     else:
         session = clock.number_of(rows["date"])
         opened, closed = (
