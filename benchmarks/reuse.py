@@ -8,6 +8,7 @@ the libraries and kernels. `--check` also runs each rerun's settings with no cac
 """
 
 import argparse
+import gc
 import shutil
 import tempfile
 import time
@@ -46,6 +47,8 @@ def changes(tickers):
 
 
 def timed(project, study, values, cache):
+    # A full collection of earlier runs' rubbish takes as long as the quickest rerun.
+    gc.collect()
     began = time.process_time()
     result = run_study(project, study, study.settings.parse(values), Progress(cache=cache)).result
     return time.process_time() - began, result
