@@ -98,7 +98,7 @@ def _last_edges(rows: pd.DataFrame, kind: str, clock: SessionClock) -> pd.DataFr
         )
         last_bars = early.groupby([rows["ticker"], session]).min()
         usual = last_bars.groupby(level=0).quantile(USUAL_SHARE).clip(0, LAST_BAR)
-        closed = rows["close"].notna() & (early <= rows["ticker"].map(usual))
+        closed = rows["close"].notna() & (early <= usual.reindex(rows["ticker"]).to_numpy())
     else:
         session = clock.number_of(rows["date"])
         opened, closed = (
