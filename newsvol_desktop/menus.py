@@ -19,13 +19,17 @@ if TYPE_CHECKING:
 _GESTURES = """\
 Ctrl+R\tRun the study in view
 Ctrl+.\tCancel the running job
-Ctrl+1 to 9\tGo to a pane
+Ctrl+1 to 0\tGo to a pane
+Tab\tGo to the next control
+Down\tOpen a field's list or calendar
 Ctrl+C\tCopy a table's selected rows
 F1\tHelp on this pane
 
 On a plot
 Click\tPick a day and read its stories
-Left, Right\tPick the day before or after
+Arrow keys\tPick another day, bar or point
+1 to 9\tHide or show a series
++, -\tZoom in or out
 Wheel\tZoom
 Drag\tPan
 Double click\tShow the whole period"""
@@ -68,8 +72,11 @@ class Menus(QObject):
 
     def _fill_view(self, menu: QMenu) -> None:
         window, preferences = self._window, self._workspace.preferences
-        for number, entry in enumerate(window.entries.values(), 1):
-            _add(menu, entry.title, partial(self._workspace.go, entry.name), f"Ctrl+{number}" * (number < 10))
+        for name, entry in window.entries.items():
+            _add(menu, entry.title, partial(self._workspace.go, name), window.sidebar.keys.get(name, ""))
+        menu.addSeparator()
+        _add(menu, "Ne&xt pane", partial(window.step_pane, 1), "Ctrl+PgDown")
+        _add(menu, "&Previous pane", partial(window.step_pane, -1), "Ctrl+PgUp")
         menu.addSeparator()
         _add(
             menu,

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import QByteArray, QChildEvent, QEvent, QMimeData, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPalette
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QPalette
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from newsvol_desktop import projects, theme
 from newsvol_desktop.collector import discard
@@ -15,6 +15,7 @@ from newsvol_desktop.panes.catalogue import PANES
 from newsvol_desktop.panes.home import HomePane
 from newsvol_desktop.panes.pane import Pane, PaneEntry, PaneMaker
 from newsvol_desktop.widgets import dialogs
+from newsvol_desktop.widgets.focus import pass_focus
 from newsvol_desktop.widgets.jobs_bar import JobsBar
 from newsvol_desktop.widgets.message import EmptyState, Message
 from newsvol_desktop.widgets.parts import button, column, frame, row, split
@@ -97,6 +98,21 @@ class Window(QMainWindow):
             self, "Stop the work and quit?", f"Unfinished: {jobs[0].title}.", "Quit"
         )
 
+    def step_pane(self, step: int) -> None:
+        names = list(self.entries)
+        self.workspace.go(names[(names.index(self.current) + step) % len(names)])
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return pass_focus(self, forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt presses a button only for Space."""
+        held = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(held, QAbstractButton):
+            held.animateClick()
+        else:
+            super().keyPressEvent(event)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.centralWidget():
             self._dress()
@@ -164,6 +180,8 @@ class Window(QMainWindow):
     def _raise(self, page: QWidget) -> None:
         if page is not self.pane:
             theme.dress(page)
+            # The next Tab then goes to the page's first control.
+            self._stack.setFocus()
             self._stack.setCurrentWidget(page)
             self._follow_pane()
 

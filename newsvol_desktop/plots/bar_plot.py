@@ -9,12 +9,11 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from newsvol_desktop import theme
-from newsvol_desktop.plots.canvas import Canvas
+from newsvol_desktop.plots.canvas import ARROWS, ENTER, Canvas
 from newsvol_desktop.widgets.parts import as_tip
 from newsvol_desktop.workspace import Workspace
 
 ROW_HEIGHT = 21
-VALUE_WIDTH = 56
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Bar:
 
 
 class BarPlot(Canvas):
-    """As tall as its bars need. `bar_clicked` gives a bar's position in the list."""
+    """As tall as its bars need. `bar_clicked` gives a bar's position in the list, for a click or Enter."""
 
     bar_clicked = Signal(int)
 
@@ -45,6 +44,17 @@ class BarPlot(Canvas):
 
     def redraw(self) -> None:
         self.rows.update()
+
+    def take_key(self, key: int) -> bool:
+        rows, down = self.rows, ARROWS.get(key, (0, 0))[1]
+        if down and rows.bars:
+            rows.chosen = 0 if rows.chosen is None else (rows.chosen + down) % len(rows.bars)
+            self.redraw()
+        elif key in ENTER and rows.chosen is not None:
+            self.bar_clicked.emit(rows.chosen)
+        else:
+            return False
+        return True
 
 
 class _Rows(pg.GraphicsWidget):
@@ -64,10 +74,12 @@ class _Rows(pg.GraphicsWidget):
             max((metrics.horizontalAdvance(bar.name) for bar in self.bars), default=0) + 18, 0.62 * width
         )
         low, high = (extreme([0.0, *(bar.value for bar in self.bars)]) for extreme in (min, max))
-        scale = (width - names - VALUE_WIDTH) / (high - low or 1)
+        values = [format(bar.value, self.format) for bar in self.bars]
+        figures = max(map(metrics.horizontalAdvance, values), default=0) + 14
+        scale = (width - names - figures) / (high - low or 1)
         zero = names - low * scale
         painter.setFont(font)
-        for position, bar in enumerate(self.bars):
+        for position, (bar, value) in enumerate(zip(self.bars, values, strict=True)):
             line = QRectF(0, position * ROW_HEIGHT, width, ROW_HEIGHT)
             if position == self.chosen:
                 painter.fillRect(line, QColor(colours.selection))
@@ -78,7 +90,6 @@ class _Rows(pg.GraphicsWidget):
             painter.setPen(QColor(colours.text))
             name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, names - 14)
             painter.drawText(line.adjusted(4, 0, 0, 0), middle, name)
-            value = format(bar.value, self.format)
             painter.drawText(line.adjusted(0, 0, -4, 0), middle | Qt.AlignmentFlag.AlignRight, value)
         bottom = len(self.bars) * ROW_HEIGHT
         painter.fillRect(QRectF(zero - 0.5, 0, 1, bottom), QColor(colours.outline))

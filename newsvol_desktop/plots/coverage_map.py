@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from newsvol.desk.coverage import CoverageGrid
 from newsvol.desk.findings import counted
 from newsvol.store.kinds import KINDS
 from newsvol_desktop import theme
+from newsvol_desktop.plots.canvas import ARROWS, ENTER
 
 LINE_HEIGHT = 18
 HEADER_HEIGHT = 24
@@ -27,7 +28,7 @@ class CoverageMap(QAbstractScrollArea):
     """Paints only the lines in view. Each is shaded against its own fullest month.
 
     `cell_clicked` gives a row of the grid's `lines` and a month, or None beside the cells. `pointed` gives a
-    sentence on what is under the pointer.
+    sentence on what is under the pointer. The arrow keys point too, and Enter clicks.
     """
 
     cell_clicked = Signal(object, object)
@@ -43,6 +44,7 @@ class CoverageMap(QAbstractScrollArea):
 
     def set_grid(self, grid: CoverageGrid) -> None:
         self.grid, self._hovered = grid, -1
+        self._month: int | None = None
         self.verticalScrollBar().setValue(0)
         self._fit()
         self.viewport().update()
@@ -56,7 +58,28 @@ class CoverageMap(QAbstractScrollArea):
         self._fit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._hovered, month = self._cell(event)
+        self._point(*self._cell(event))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._point(*self._cell(event))
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._open()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS and len(self.grid.lines):
+            right, down = ARROWS[event.key()]
+            line = min(max(self._hovered + down, 0), len(self.grid.lines) - 1)
+            month = (-1 if self._month is None else self._month) + right
+            self._point(line, min(month, len(self.grid.months) - 1) if month >= 0 else None)
+            bar = self.verticalScrollBar()
+            bar.setValue(min(max(bar.value(), line - self._lines_in_view() + 1), line))
+        elif event.key() in ENTER:
+            self._open()
+        else:
+            super().keyPressEvent(event)
+
+    def _point(self, number: int, month: int | None) -> None:
+        self._hovered, self._month = number, month
         self.viewport().update()
         if self._hovered < 0:
             self.pointed.emit("")
@@ -69,12 +92,10 @@ class CoverageMap(QAbstractScrollArea):
             text += f" · {self.grid.months[month]:%b %Y}: {held}"
         self.pointed.emit(text)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        line, month = self._cell(event)
-        if line >= 0 and event.button() == Qt.MouseButton.LeftButton:
-            self.cell_clicked.emit(
-                self.grid.lines.iloc[line], None if month is None else self.grid.months[month]
-            )
+    def _open(self) -> None:
+        if self._hovered >= 0:
+            month = None if self._month is None else self.grid.months[self._month]
+            self.cell_clicked.emit(self.grid.lines.iloc[self._hovered], month)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, first = theme.colours(), self.verticalScrollBar().value()
@@ -121,6 +142,9 @@ class CoverageMap(QAbstractScrollArea):
         )
         cells = QImage(pixels.data, len(counts), 1, QImage.Format.Format_RGBA8888)
         painter.drawImage(QRect(self._edge(0), top + 3, self._width(), LINE_HEIGHT - 6), cells)
+        if number == self._hovered and self._month is not None:
+            left, right = self._edge(self._month), self._edge(self._month + 1)
+            painter.drawRect(left, top + 1, right - left, LINE_HEIGHT - 3)
 
     def _write(self, painter: QPainter, top: int, texts: tuple[str, str, str, str]) -> None:
         right = self._edge(len(self.grid.months))

@@ -31,6 +31,8 @@ class Axis:
 class CurvePlot(Canvas):
     """Each line's values are indexed by their ascending place on the horizontal axis."""
 
+    legend: Legend
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.lines: Sequence[Line] = ()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from newsvol.studies.plots import HeatMap
 from newsvol_desktop import theme
-from newsvol_desktop.plots.canvas import Canvas
+from newsvol_desktop.plots.canvas import ARROWS, ENTER, Canvas
 from newsvol_desktop.workspace import Workspace
 
 LINE = 18
@@ -17,7 +17,6 @@ WIDEST_NAME, TALLEST_CELL = 170, 110
 # Short of the full colour, so that the theme's text reads on every cell.
 STRONGEST = 0.55
 _CENTRE, _RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 class HeatMapPlot(Canvas):
@@ -45,14 +44,17 @@ class HeatMapPlot(Canvas):
     def eventFilter(self, watched: QObject, event: Any) -> bool:
         if event.type() == QEvent.Type.Leave:
             self._point(-1)
-        if event.type() != QEvent.Type.KeyPress or self.grid.plot is None:
+        return False
+
+    def take_key(self, key: int) -> bool:
+        if self.grid.plot is None:
             return False
         cell, shape = self.grid.pointed, self.grid.plot.values.shape
-        if event.key() in _STEPS:
-            moved = np.add(divmod(cell, shape[1]), _STEPS[event.key()]) if cell >= 0 else (0, 0)
+        if key in ARROWS:
+            moved = np.add(divmod(cell, shape[1]), ARROWS[key][::-1]) if cell >= 0 else (0, 0)
             self._point(int(np.ravel_multi_index(tuple(moved), shape, mode="clip")))
             return True
-        if entered := event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and cell >= 0:
+        if entered := key in ENTER and cell >= 0:
             self.cell_opened.emit(cell)
         return entered
 

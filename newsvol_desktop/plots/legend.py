@@ -33,7 +33,7 @@ class Legend(pg.GraphicsWidget):
         self._keys: list[Key] = []
         self.places: dict[str, QRectF] = {}
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setToolTip("Click a name to hide or show it")
+        self.setToolTip("Click a name, or press its number, to hide or show it")
 
     def set_keys(self, keys: list[Key]) -> None:
         self._keys = keys

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor
 
 from newsvol_desktop import theme
 from newsvol_desktop.plots.axes import AXIS_WIDTH, ValueAxis, style_axis
-from newsvol_desktop.plots.canvas import Canvas
+from newsvol_desktop.plots.canvas import ARROWS, ENTER, Canvas
 from newsvol_desktop.plots.legend import Key, Legend
 from newsvol_desktop.widgets.parts import Part, set_tip
 from newsvol_desktop.workspace import Workspace
@@ -46,6 +46,7 @@ class PointPlot(Canvas):
     """`point_clicked` and `chosen` give a point as the position of its `Points` and its own among them."""
 
     point_clicked = Signal(int, int)
+    legend: Legend
 
     def __init__(self, workspace: Workspace, *tools: Part) -> None:
         super().__init__(workspace, *tools)
@@ -95,6 +96,18 @@ class PointPlot(Canvas):
                 for each in named
             ]
         )
+
+    def take_key(self, key: int) -> bool:
+        """The arrows ring each point in turn, and Enter clicks it."""
+        points = [(number, point) for number, each in self._shown() for point in range(len(each.x))]
+        if key in ENTER and self.chosen in points:
+            self.point_clicked.emit(*self.chosen)
+            return True
+        if key not in ARROWS or not points:
+            return super().take_key(key)
+        following = points.index(self.chosen) + sum(ARROWS[key]) if self.chosen in points else 0
+        self.choose(points[following % len(points)])
+        return True
 
     def place_of(self, series: int, point: int) -> QPointF:
         """Where a point is in the scene."""

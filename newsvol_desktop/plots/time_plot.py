@@ -19,7 +19,8 @@ from newsvol_desktop.workspace import Workspace
 
 FEWEST_DAYS_IN_VIEW = 10
 _SPANS = {"3M": ("three months", 92), "1Y": ("one year", 366), "All": ("the whole period", 1e6)}
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
 
 
 class TimePlot(Canvas):
@@ -29,6 +30,7 @@ class TimePlot(Canvas):
     """
 
     day_clicked = Signal(object)
+    legend: Legend
 
     def __init__(self, workspace: Workspace, *, log: bool = False) -> None:
         log_button = text_tool("Log", "Logarithmic scale")
@@ -126,11 +128,18 @@ class TimePlot(Canvas):
             # On a page that scrolls, the wheel zooms only a plot that has been clicked.
             event.ignore()
             return True
-        elif event.type() == QEvent.Type.KeyPress and event.key() in _STEPS and len(self._days):
-            now = np.searchsorted(self._days, self.selected.timestamp()) if self.selected else len(self._days)
-            self._pick(self._days[np.clip(now + _STEPS[event.key()], 0, len(self._days) - 1)])
-            return True
         return False
+
+    def take_key(self, key: int) -> bool:
+        if key in _STEPS and len(self._days):
+            now = np.searchsorted(self._days, self.selected.timestamp()) if self.selected else len(self._days)
+            self._pick(self._days[np.clip(now + _STEPS[key], 0, len(self._days) - 1)])
+        elif key in _ZOOMS and len(self._days):
+            days = np.ptp(self.items[0].vb.viewRange()[0]) / DAY
+            self.show_days(max(days * _ZOOMS[key], FEWEST_DAYS_IN_VIEW))
+        else:
+            return super().take_key(key)
+        return True
 
     def _traces(self) -> list[Trace]:
         return [trace for panel in self.panels for trace in panel.traces]

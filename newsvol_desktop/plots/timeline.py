@@ -36,6 +36,8 @@ class TimelinePlot(Canvas):
         self.view.ci.addItem(self.item)
         self.view.ci.setContentsMargins(0, 4, 8, 0)
         self.view.setFixedHeight(HEIGHT)
+        # By keyboard, a period is typed.
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.viewport().installEventFilter(self)
 
@@ -99,7 +101,7 @@ class TimelinePlot(Canvas):
     def _point_at(self, bars: tuple[int, int] | None) -> None:
         self._shade.setVisible(bars is not None)
         if bars is None:
-            hint = f"Stories by {self.timeline.unit}, UTC. Click or drag to narrow the period."
+            hint = f"Stories by {self.timeline.unit}. Click or drag to narrow the period."
             self.title.setText(hint if len(self.timeline.periods) else "")
             return
         self._shade.setRegion((self._left[bars[0]], self._right[bars[1]]))

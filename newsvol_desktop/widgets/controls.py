@@ -1,11 +1,11 @@
 """The controls of a form. Each holds what was typed, and leaves its judgement to the settings."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QDate, QEvent, QObject, Qt
-from PySide6.QtGui import QTextCharFormat
+from PySide6.QtCore import QDate, QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QTextCharFormat
 from PySide6.QtWidgets import (
     QCalendarWidget,
     QComboBox,
@@ -24,6 +24,7 @@ from newsvol_desktop.widgets.message import Message
 from newsvol_desktop.widgets.parts import column, frame, label
 
 _TRAILING = QLineEdit.ActionPosition.TrailingPosition
+_OPENER_ROOM = 40
 _VALUE = Qt.ItemDataRole.UserRole
 
 
@@ -64,12 +65,25 @@ class Entry(QLineEdit):
 
     def __init__(self, blank: str = "") -> None:
         super().__init__(placeholderText=blank)
+        self._opener: Callable[[], None] | None = None
 
     def value(self) -> Any:
         return self.text().strip()
 
     def set_value(self, value: Any) -> None:
         self.setText("" if value is None else str(value))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys = (Qt.Key.Key_Down, Qt.Key.Key_Space) if self.isReadOnly() else (Qt.Key.Key_Down,)
+        if self._opener and event.key() in keys:
+            self._opener()
+        else:
+            super().keyPressEvent(event)
+
+    def _add_opener(self, icon: str, opener: Callable[[], None]) -> None:
+        """An icon at the right that opens the entry's list, calendar or dialog, as the Down key does."""
+        self._opener = opener
+        self.addAction(theme.icon(icon), _TRAILING).triggered.connect(opener)
 
     def _drop_down(self, *parts: QWidget) -> QFrame:
         popup = frame(column(*parts, spacing=4, margins=4), "popup")
@@ -92,7 +106,7 @@ class DateEntry(Entry):
     def __init__(self, blank: str = "") -> None:
         super().__init__(blank)
         self.near = datetime.date.today()
-        self.addAction(theme.icon("calendar"), _TRAILING).triggered.connect(self._offer)
+        self._add_opener("calendar", self._offer)
 
     def _offer(self) -> None:
         calendar = QCalendarWidget()
@@ -109,6 +123,8 @@ class DateEntry(Entry):
             self.editingFinished.emit()
 
         calendar.clicked.connect(pick)
+        calendar.activated.connect(pick)
+        calendar.setFocus()
 
 
 class NameEntry(Entry):
@@ -117,7 +133,7 @@ class NameEntry(Entry):
     def __init__(self, blank: str = "", options: Mapping[Any, str] | None = None) -> None:
         super().__init__(blank)
         self.options = dict(options or {})
-        self.addAction(theme.icon("down"), _TRAILING).triggered.connect(self.offer)
+        self._add_opener("down", self.offer)
 
     def offer(self) -> None:
         items = QListWidget()
@@ -192,17 +208,25 @@ class ChoicesEntry(NamesEntry):
 
     def set_value(self, value: Any) -> None:
         self._chosen = [option for option in self.options if option in value]
+        self._write()
+        # Another choice may be summed up in the same words.
+        self.textChanged.emit(self.text())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.offer()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._write()
+
+    def _write(self) -> None:
+        """Name all the choices if there is room, and else the first."""
         words = [self.options[option] for option in self._chosen]
         text = ", ".join(words)
-        self.setText(text if len(text) < 32 or len(words) == 1 else f"{words[0]} and {len(words) - 1} more")
+        fits = len(words) < 2 or self.fontMetrics().horizontalAdvance(text) < self.width() - _OPENER_ROOM
+        with QSignalBlocker(self):
+            self.setText(text if fits else f"{words[0]} and {len(words) - 1} more")
         self.setCursorPosition(0)
-
-    def event(self, event: Any) -> bool:
-        keyed = event.type() == QEvent.Type.KeyPress and event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Down)
-        if keyed or event.type() == QEvent.Type.MouseButtonRelease:
-            self.offer()
-            return True
-        return super().event(event)
 
 
 class RulesEntry(Entry):
@@ -213,7 +237,7 @@ class RulesEntry(Entry):
         self.setReadOnly(True)
         self._title, self._explanation = title, explanation
         self._rules: dict[str, str] = {}
-        self.addAction(theme.icon("more"), _TRAILING).triggered.connect(self.edit)
+        self._add_opener("more", self.edit)
 
     def value(self) -> Any:
         return self._rules
@@ -230,6 +254,7 @@ class RulesEntry(Entry):
         dialog.setWindowTitle(self._title)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         text = QPlainTextEdit("\n\n".join(f"{name}: {rule}" for name, rule in self._rules.items()))
+        text.setTabChangesFocus(True)
         message = Message()
         answers = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel

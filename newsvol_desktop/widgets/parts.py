@@ -1,6 +1,7 @@
 """Labels, buttons and layouts in the theme's roles. Text given to them is always shown as it is."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -33,12 +34,23 @@ PAGE_MARGINS = (16, 12, 16, 12)
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """Roles: title, heading, verdict, figure, muted, small, error, badge."""
-    made = QLabel()
+    made = _Paragraph() if wrap else QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
     made.setProperty("role", role)
     made.setWordWrap(wrap)
     return made
+
+
+class _Paragraph(QLabel):
+    """Never breaks a line inside "p < 0.001" or "t = 2.1"."""
+
+    def setText(self, text: str) -> None:
+        self._text = text
+        super().setText(re.sub(r"\b([pt]) ([<=]) ", "\\1\N{NO-BREAK SPACE}\\2\N{NO-BREAK SPACE}", text))
+
+    def text(self) -> str:
+        return self._text if super().text() else ""
 
 
 class ElidedLabel(QLabel):
@@ -152,7 +164,7 @@ def clear(layout: QLayout) -> None:
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
-    """Tones: positive, warning, error, or none."""
+    """Tones: positive, warning, error, dense for a table, or none."""
     widget.setProperty("tone", tone)
     widget.style().unpolish(widget)
     widget.style().polish(widget)

@@ -19,6 +19,8 @@ class Sidebar(QFrame):
         self.setProperty("role", "sidebar")
         self._workspace, self._entries = workspace, entries
         self._narrow = False
+        self.keys = {entry.name: f"Ctrl+{digit}" for entry, digit in zip(entries, "1234567890", strict=False)}
+        self.keys["runs"] = "Ctrl+Shift+R"
         self.buttons = {
             entry.name: button("", partial(workspace.go, entry.name), "pane", entry.icon) for entry in entries
         }
@@ -32,6 +34,8 @@ class Sidebar(QFrame):
             made.setCheckable(True)
             made.setIconSize(QSize(18, 18))
             made.setAccessibleName(entry.title)
+            keys = self.keys.get(entry.name)
+            made.setToolTip(f"{entry.title} ({keys})" if keys else entry.title)
             layout.addWidget(made)
         layout.addStretch()
         layout.addLayout(column(self._project, self.simulated, spacing=4, margins=(6, 0, 6, 0)))
@@ -51,10 +55,7 @@ class Sidebar(QFrame):
     def _draw(self) -> None:
         project, wide = self._workspace.project, not self._narrow
         self.setFixedWidth(WIDTH if wide else NARROW_WIDTH)
-        for number, entry in enumerate(self._entries, 1):
+        for entry in self._entries:
             self.buttons[entry.name].setText(f"  {entry.title}" if wide else "")
-            self.buttons[entry.name].setToolTip(
-                f"{entry.title} (Ctrl+{number})" if number < 10 else entry.title
-            )
         self._project.setText(project.name if project and wide else "")
         self.simulated.setVisible(wide and self._workspace.contents.simulated)

@@ -14,7 +14,7 @@ from newsvol.studies.result import Table
 from newsvol.studies.spreadsheets import write_table
 from newsvol_desktop import theme
 from newsvol_desktop.widgets import dialogs
-from newsvol_desktop.widgets.parts import ElidedLabel, column, label, row, tool
+from newsvol_desktop.widgets.parts import ElidedLabel, column, label, row, set_tone, tool
 from newsvol_desktop.widgets.table_model import (
     Sorting,
     TableModel,
@@ -25,12 +25,13 @@ from newsvol_desktop.widgets.table_model import (
 from newsvol_desktop.workspace import Workspace
 
 ROW_HEIGHT = 24
-CELL_PADDING = 19
+CELL_PADDING, SPARE_PADDING = 19, 8
 SCROLL_BAR = 10
 SORT_ARROW = 8
 WIDEST_COLUMN = 420
 NARROWEST_PROSE = 170
 ROWS_MEASURED = 30
+_SORT = "Sort by this column"
 
 
 class TableView(QWidget):
@@ -63,7 +64,7 @@ class TableView(QWidget):
         self.grid.viewport().setLayout(row(None, self.empty, None))
         export = tool("export", "Copy or export the table")
         export.setMenu(QMenu(export))
-        export.menu().addActions(self.grid.actions())
+        export.menu().addActions([action for action in self.grid.actions() if action.text() != _SORT])
         self.toolbar = row(self.title, self._count, self.filter, export, grow=self.title)
         self.setLayout(column(self.toolbar, self.grid, self._note, spacing=5, grow=self.grid))
         if not filterable:
@@ -132,6 +133,7 @@ class TableView(QWidget):
         commands: list[tuple[str, Callable[[], None]]] = [
             ("Copy rows", self.copy),
             ("Copy cell", self._copy_cell),
+            (_SORT, lambda: self._sort_by(max(grid.currentIndex().column(), 0))),
             ("Export as CSV…", partial(self._export, "CSV", ".csv")),
             ("Export to Excel…", partial(self._export, "Excel", ".xlsx")),
             ("Export as LaTeX…", partial(self._export, "LaTeX", ".tex")),
@@ -196,7 +198,7 @@ class TableView(QWidget):
         self._needs = np.minimum(self._needs + CELL_PADDING, WIDEST_COLUMN)
 
     def _share_width(self) -> None:
-        """Headings, then prose, give up what is lacking. Long prose gets most of what is spare."""
+        """Headings, prose and then padding give up what is lacking. Long prose gets most of what is spare."""
         room = self.width() - 2 - SCROLL_BAR
         cells, one_line, two_lines = self._needs
         cramped = np.maximum(cells, one_line).sum() > room
@@ -204,8 +206,15 @@ class TableView(QWidget):
         self.model.two_lines = bool((widths < one_line).any())
         prose = np.maximum(widths - NARROWEST_PROSE, 0) * ~self.model.numeric
         spare = room - widths.sum()
-        if spare < 0 and prose.any():
-            widths += prose * max(spare / prose.sum(), -1)
+        dense = bool(spare + prose.sum() < 0)
+        if dense != bool(self.grid.property("tone")):
+            for part in (self.grid, self.grid.horizontalHeader()):
+                set_tone(part, "dense" * dense)
+        if dense:
+            widths = np.maximum(cells, two_lines - SORT_ARROW) - SPARE_PADDING - prose
+            spare = room - widths.sum()
+        if spare < 0 and not dense:
+            widths += prose * spare / prose.sum()
         elif spare > 0:
             shares = np.where(widths == WIDEST_COLUMN, 10, 1)
             widths += spare * shares / max(shares.sum(), 1)

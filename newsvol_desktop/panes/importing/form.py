@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import pairwise
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -159,8 +158,6 @@ class OptionsForm(QWidget):
         for widget, line, position, width in placed:
             self._grid.addWidget(widget, line, position, 1, width)
             widget.show()
-        for before, after in pairwise(kept):
-            self.setTabOrder(getattr(before, "control", before), getattr(after, "control", after))
         self._placed = placed
 
     def _set_option(self, name: str, _: object) -> None:

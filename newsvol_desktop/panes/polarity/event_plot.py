@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 
 from newsvol_desktop import theme
 from newsvol_desktop.plots.axes import AXIS_WIDTH, ValueAxis, style_axis
-from newsvol_desktop.plots.canvas import Canvas
+from newsvol_desktop.plots.canvas import ARROWS, Canvas
 from newsvol_desktop.plots.legend import Key, Legend
 from newsvol_desktop.plots.panel_item import BAND_TINT, LINE_WIDTH
 from newsvol_desktop.widgets.parts import label
@@ -18,9 +18,10 @@ SIDES = {"positive": "Highest fifth of scores", "negative": "Lowest fifth"}
 
 
 class EventPlot(Canvas):
-    """`path_clicked` gives the row of the point nearest to a click."""
+    """`path_clicked` gives the row of the point nearest to a click. Up and Down give a side's day 0."""
 
     path_clicked = Signal(object)
+    legend: Legend
 
     def __init__(self, workspace: Workspace) -> None:
         self.readout = label(role="small")
@@ -77,6 +78,15 @@ class EventPlot(Canvas):
         self._crosshair.hide()
         self.item.addItem(self._crosshair, ignoreBounds=True)
         self.legend.set_keys(keys)
+
+    def take_key(self, key: int) -> bool:
+        down = ARROWS.get(key, (0, 0))[1]
+        if not down or self.paths.empty:
+            return super().take_key(key)
+        side = self.paths[self.paths["side"] == list(SIDES)[down > 0]]
+        for _, point in side[side["day"] == 0].iterrows():
+            self.path_clicked.emit(point)
+        return True
 
     def _toggle(self, name: str) -> None:
         self._hidden ^= {name}
