@@ -74,9 +74,9 @@ def coverage_grid(
     )
 
 
-def story_timeline(project: Project, filter: NewsFilter) -> Timeline:
+def story_timeline(project: Project, filter: NewsFilter, zone: str = "UTC") -> Timeline:
     """The matching stories by the shortest period that leaves each wide enough to see and click."""
-    days = news.timeline(project, filter)
+    days = news.timeline(project, filter, zone)
     span = (days["date"].max() - days["date"].min()).days if len(days) else 0
     unit = next(unit for unit, (_, length) in _PERIODS.items() if span / length <= MOST_PERIODS)
     counts = days["count"].groupby(days["date"].dt.to_period(_PERIODS[unit][0])).sum()

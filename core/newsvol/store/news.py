@@ -93,11 +93,12 @@ def count(project: Project, filter: NewsFilter = EVERYTHING) -> int:
         return len(_select(db, filter)[1])
 
 
-def timeline(project: Project, filter: NewsFilter = EVERYTHING) -> pd.DataFrame:
-    """The `count` of matching stories on each `date` that has any; a timed story's date is that in UTC."""
+def timeline(project: Project, filter: NewsFilter = EVERYTHING, zone: str = "UTC") -> pd.DataFrame:
+    """The `count` of matching stories on each `date` that has any, by the clocks of a time zone."""
     with project.reading() as db:
         catalogue, selected = _select(db, filter)
-    days, counts = np.unique(catalogue.seconds[selected] // parts.SECONDS_PER_DAY, return_counts=True)
+    local = pd.to_datetime(catalogue.seconds[selected], unit="s", utc=True).tz_convert(zone).tz_localize(None)
+    days, counts = np.unique(local.as_unit("s").asi8 // parts.SECONDS_PER_DAY, return_counts=True)
     return pd.DataFrame({"date": days.astype("datetime64[D]").astype("datetime64[s]"), "count": counts})
 
 

@@ -71,7 +71,10 @@ class FindingCard(QFrame):
             return "prices", Place(str(ticker), day)
         if ticker or day:
             quoted = "".join(re.findall("“.*”", case.sentence))
-            return "news", NewsFilter(quoted, (ticker or "",), after=day, until=day and day + 2 * _DAY)
+            # The case's day is in UTC, and the News pane's days are the exchange's.
+            return "news", NewsFilter(
+                quoted, (ticker or "",), after=day and day - _DAY, until=day and day + 3 * _DAY
+            )
         return ("import", fix.import_id) if fix and fix.action == "undo_import" else None
 
 

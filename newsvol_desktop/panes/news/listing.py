@@ -19,7 +19,7 @@ PAGE = 200
 PAGES_KEPT = 50
 TIME, TICKERS, TONE, HEADLINE, SOURCE = range(5)
 TONES = {1: "Positive", 0: "Neutral", -1: "Negative"}
-_COLUMNS = (("Time, UTC", 128), ("Tickers", 84), ("Tone", 70), ("Headline", 0), ("Source", 112))
+_COLUMNS = (("Time", 142), ("Tickers", 96), ("Tone", 70), ("Headline", 0), ("Source", 112))
 _ROOT = QModelIndex()
 _DISPLAY, _TIP, _COLOUR, _ALIGNMENT = (
     int(Qt.ItemDataRole[name])
@@ -36,8 +36,13 @@ class Page:
     cells: list[list[str]]
 
 
-def as_page(stories: pd.DataFrame) -> Page:
-    when = stories["time"].dt.strftime("%Y-%m-%d %H:%M").fillna(stories["date"].dt.strftime("%Y-%m-%d"))
+def as_page(stories: pd.DataFrame, zone: str) -> Page:
+    when = (
+        stories["time"]
+        .dt.tz_convert(zone)
+        .dt.strftime("%Y-%m-%d %H:%M")
+        .fillna(stories["date"].dt.strftime("%Y-%m-%d"))
+    )
     tones = stories["sentiment"].map(TONES | {0: ""})
     columns = [when, stories["tickers"], tones, stories["headline"].str[:400], stories["source"]]
     return Page(stories, pd.concat(columns, axis=1).fillna("").to_numpy().tolist())
@@ -47,7 +52,7 @@ class StoryModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.newest_first = True
+        self.newest_first, self.zone = True, "UTC"
         self._count = 0
         self._pages: dict[int, Page] = {}
         self._asked: dict[str, int] = {}
@@ -86,7 +91,8 @@ class StoryModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return _COLUMNS[section][0] + (" ↓" if self.newest_first else " ↑") * (section == TIME)
+            city = self.zone.rpartition("/")[2].replace("_", " ")
+            return _COLUMNS[section][0] + f", {city} {'↓' if self.newest_first else '↑'}" * (section == TIME)
         return _LEFT if role == _ALIGNMENT else None
 
     def _page(self, row: int) -> Page | None:

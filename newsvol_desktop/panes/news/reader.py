@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QTextBrowser
 
 from newsvol.desk.reader import OpenStory, Passage, open_story
+from newsvol.market.exchanges import EXCHANGES
 from newsvol.text.wordlists import WordList
 from newsvol_desktop import theme
 from newsvol_desktop.panes.news.listing import TONES
@@ -18,6 +19,7 @@ from newsvol_desktop.workspace import Workspace
 MOST_LINKS = 3
 # A see-through yellow, as #AARRGGBB, which shows on either theme.
 HIGHLIGHT = "#55ffd400"
+_PLACES = {exchange.code: exchange.name.partition(" (")[0] for exchange in EXCHANGES}
 
 
 class Reader(QFrame):
@@ -55,7 +57,9 @@ class Reader(QFrame):
         when, session = opened.local_time, opened.session
         facts = {
             "Published": f"{when:%a %d %b %Y, %H:%M %Z}" if when else f"{story['date']:%a %d %b %Y}, no time",
-            "Session": f"{session:%a %d %b %Y}, {opened.exchange}" if session else "",
+            "Session": f"{session:%a %d %b %Y}, {_PLACES.get(opened.exchange, opened.exchange)}"
+            if session
+            else "",
             "Tickers": story["tickers"],
             "Source": story["source"],
             "Topic": story["topic"],

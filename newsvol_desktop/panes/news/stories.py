@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 from PySide6.QtCore import Qt
@@ -43,6 +44,7 @@ class _Holdings:
     facets: Facets
     days: pd.Series
     word_list: WordList
+    zone: str
 
 
 class StoriesTab(QWidget):
@@ -91,6 +93,8 @@ class StoriesTab(QWidget):
         self.timeline.period_picked.connect(self._set_period)
         self.list.story_chosen.connect(self._read)
         self.list.horizontalHeader().sectionClicked.connect(self._turn_over)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.addAction("Reverse the order").triggered.connect(lambda: self._turn_over(TIME))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.setFocusProxy(self.search)
 
@@ -115,8 +119,13 @@ class StoriesTab(QWidget):
             tuple("" if ticker == UNTAGGED else ticker.upper() for ticker in self.tickers.value()),
             (source,) if source else (),
             (topic,) if topic else (),
-            self.period.start,
-            end + _DAY if end and end < datetime.date.max else None,
+            self._midnight(self.period.start),
+            self._midnight(end + _DAY if end and end < datetime.date.max else None),
+        )
+
+    def _midnight(self, day: datetime.date | None) -> datetime.datetime | None:
+        return (
+            datetime.datetime.combine(day, datetime.time(), ZoneInfo(self.list.stories.zone)) if day else None
         )
 
     def _set_period(self, *days: datetime.date | None) -> None:
@@ -125,7 +134,7 @@ class StoriesTab(QWidget):
         self.period.entries[1].editingFinished.emit()
 
     def _adopt(self, held: _Holdings) -> None:
-        self._held = held
+        self._held, self.list.stories.zone = held, held.zone
         self.tickers.options = {UNTAGGED: "No ticker"} | {ticker: ticker for ticker in held.tickers}
         for choice, counts, name in (
             (self.source, held.facets.sources, "sources"),
@@ -152,14 +161,14 @@ class StoriesTab(QWidget):
         if self._held is None:
             return
         project, wanted, words = self._pane.project, self._filter(), self._held.word_list
-        newest_first = self.list.stories.newest_first
+        newest_first, zone = self.list.stories.newest_first, self._held.zone
 
         def read(page: int) -> Page:
-            return as_page(scored_page(project, wanted, words, page * PAGE, PAGE, newest_first))
+            return as_page(scored_page(project, wanted, words, page * PAGE, PAGE, newest_first), zone)
 
         self._workspace.read(
             self,
-            lambda: (story_timeline(project, wanted), read(0)),
+            lambda: (story_timeline(project, wanted, zone), read(0)),
             lambda found: self._show(wanted, read, *found),
             self.message.show_error,
         )
@@ -198,10 +207,12 @@ class StoriesTab(QWidget):
 
 
 def _holdings(project: Project) -> _Holdings:
-    tickers = sorted(rows.names(project, "news"))
+    tickers, data = sorted(rows.names(project, "news")), Dataset.from_project(project)
+    zone = str(data.main_clock().zone)
     return _Holdings(
         tickers,
         news.facets(project),
-        news.timeline(project)["date"],
-        choose_word_list(Dataset.from_project(project), ""),
+        news.timeline(project, zone=zone)["date"],
+        choose_word_list(data, ""),
+        zone,
     )
