@@ -87,7 +87,7 @@ def test_factors_and_vix(real):
     us = real("fama-french/F-F_Research_Data_Factors_daily.CSV").rows.set_index("date")
     assert (len(us), us.loc["1987-10-19", "mkt_rf"]) == (25_272, -0.1744)
     assert len(real("fama-french/Japan_3_Factors_Daily.csv").rows) == 8349
-    vix = real("vix/vix-daily.csv", name="VIX").rows.set_index("date")
+    vix = real("vix/vix-daily.csv").rows.set_index("date")
     assert (len(vix), vix.loc["2020-03-16", "value"]) == (9235, 82.69)
 
 

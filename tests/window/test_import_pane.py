@@ -76,7 +76,7 @@ def test_real_files_are_imported_and_studied_by_clicking_and_the_run_is_found_ag
     driver = launch()
     answer_dialog(tmp_path / "us.newsvol")
     driver.click(driver.window.pane.open)
-    driver.click(driver.visit("runs").open)
+    driver.click(driver.visit("runs").listing.open)
     assert driver.window.pane.view.verdict.text() == verdict
 
 
@@ -218,3 +218,17 @@ def test_an_import_lists_its_rejected_rows_as_plain_text_and_can_be_undone(launc
         driver.click(report.undo)
         assert rows.counts(empty)["news"] == left
     assert pane.empty.isVisible()
+
+
+def test_a_file_named_for_vix_needs_no_name_and_japanese_news_is_likely_tokyos(launch, empty, write):
+    news = "date,code,title\n2024-05-02,7203,業績予想の修正に関するお知らせ\n"
+    files = (
+        write("vix-daily.csv", PRICES),
+        write("vix 3m daily.csv", PRICES.lower()),
+        write("tdnet.csv", news),
+    )
+    driver = launch(empty)
+    seen = {path.name: drop(driver, path).waiting[-1].batch.seen for path in files}
+    assert set(seen["vix-daily.csv"].rows["name"]) == {"VIX"}
+    assert seen["vix 3m daily.csv"].question.field == "name"
+    assert seen["tdnet.csv"].findings["exchange"].value == "XTKS"

@@ -24,6 +24,7 @@ from newsvol.store import mappings
 
 GLANCE_BYTES, GLANCE_ROWS = 2**15, 40
 # These say whose rows a file holds, so they must never pass to the next file of its layout.
+_KANA = "[ぁ-ヿ]"
 OF_ONE_FILE = {"ticker", "name"}
 _STORIES = "a story to a file"
 
@@ -173,12 +174,14 @@ def _on_exchange(seen: Preview, options: ImportOptions, exchanges: Mapping[str, 
 
 
 def _likely_exchange(rows: pd.DataFrame, zone: str, exchanges: Mapping[str, str]) -> str:
-    """Where the project has these tickers; else what their suffix or dates say; else the zone's own city."""
+    """Where the project has these tickers; else what their suffix or dates say; else the zone or the script."""
     tickers = " ".join(rows["tickers" if "tickers" in rows else "ticker"].dropna()).split()
     if known := [exchanges[ticker] for ticker in tickers if ticker in exchanges]:
         return Counter(known).most_common(1)[0][0]
     daily = "date" in rows and "time" not in rows
     inferred = infer_exchange(next(iter(tickers), ""), rows["date"] if daily else pd.Series())
     city = zone.rpartition("/")[2].replace("_", " ")
+    if not city and "headline" in rows and rows["headline"].str.contains(_KANA).any():
+        city = "Tokyo"
     local = (exchange.code for exchange in EXCHANGES if city and exchange.name.startswith(city))
     return next(local, inferred) if inferred == DEFAULT_EXCHANGE else inferred

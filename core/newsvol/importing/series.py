@@ -12,10 +12,15 @@ from newsvol.importing.contents import numeric_columns
 from newsvol.importing.draft import Draft, tidy
 from newsvol.importing.options import RETURN_UNITS
 from newsvol.importing.recognise import TERM_AND_REGION, is_intraday
+from newsvol.importing.sources import stem
 from newsvol.importing.stamps import ONE_DAY, Stamps, read_days, read_stamps, reject_year_jumps, require_daily
 from newsvol.importing.tickers import clean_ticker
 
 FACTORS = ("mkt_rf", "smb", "hml", "rmw", "cma", "mom", "rf")
+# Any other word, as in "vix-futures" or "VIX 3M", may make it another index.
+_VIX_FILE = re.compile(
+    r"(?i)(cboe[\W_]*)?vix([\W_]*(daily|history|historical|index|data|current|close|\d{4}))*"
+)
 _NO_FACTOR = (-99.99, -999.0)
 # The median daily move of a factor is about 0.3%.
 _LARGEST_IN_DECIMALS, _SMALLEST_IN_PERCENT = 0.02, 0.05
@@ -117,6 +122,9 @@ def _names(draft: Draft, field: str) -> pd.Series:
     heading = draft.heading("value")
     own = table.headed and not headings.is_known(heading) and len(heading) > 1
     name = given or (heading if own else None) or draft.sole_ticker()
+    if not name and field == "name" and _VIX_FILE.fullmatch(stem(table.name)):
+        name = "VIX"
+        draft.notes.append("The series' name was taken from the name of the file.")
     if not name:
         raise SettingError(
             "name", f"{table.name} does not say what its values are. Give their name, such as VIX."

@@ -79,7 +79,7 @@ def cleaned_table(rows: pd.DataFrame, exchange: str) -> Table:
     columns = {
         name: Column(field(name), _format(cells)) for name, cells in held.select_dtypes("number").items()
     }
-    columns["session"] = Column(f"Session, {exchange}", "%a %Y-%m-%d")
+    columns["session"] = Column(f"Session, {found('exchange', exchange)}", "%a %Y-%m-%d")
     title = (
         "The first rows, cleaned. Times are the exchange's."
         if len(held.select_dtypes("datetimetz").columns)
