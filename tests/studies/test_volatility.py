@@ -233,6 +233,9 @@ def test_a_long_horizon_needs_a_long_span():
     short = run(data, models="combined", horizons=22, start="2024-10-01", refit_every=250)
     assert short.verdict == "There are too few sessions (43) to tell whether news helped; the test needs 110."
     assert "Diebold-Mariano" not in [figure.label for figure in short.figures]
+    tests, stocks = short.tables["tests"].frame, short.tables["by_stock"].frame
+    assert tests[["statistic", "p_value", "stocks_better"]].isna().all(axis=None) and tests["ratio"].all()
+    assert stocks[["statistic", "p_holm"]].isna().all(axis=None)
     shorter = run(data, models="lhar", horizons="1,22", start="2024-12-20")
     assert "No forecast over 22 sessions has an outcome to be scored on." in shorter.notes
 

@@ -116,10 +116,15 @@ class Record:
         return self._test(by_date(gains))
 
     def stock_tests(self, gains: np.ndarray) -> pd.DataFrame:
-        """Each stock's `statistic` and its two-sided `p_holm`, corrected for the number of stocks."""
+        """Each stock's `statistic` and its two-sided `p_holm`, corrected for the number of stocks.
+
+        Both are missing for a stock with too few sessions.
+        """
         tests = [self._test(column) for column in gains.T]
         corrected = holm(np.array([test.p_differs for test in tests]))
-        return pd.DataFrame({"statistic": [float(test.statistic) for test in tests], "p_holm": corrected})
+        table = pd.DataFrame({"statistic": [float(test.statistic) for test in tests], "p_holm": corrected})
+        table.loc[[test.nobs < self.fewest_sessions for test in tests]] = np.nan
+        return table
 
     def _test(self, gains: np.ndarray) -> Comparison:
         gains = gains[np.isfinite(gains)]
@@ -176,7 +181,7 @@ def accuracy(record: Record, seed: int) -> pd.DataFrame:
 
 
 def tests(record: Record) -> pd.DataFrame:
-    """Each model that reads news against its twin: on every loss, and on news days alone."""
+    """Each model that reads news against its twin: on every loss, and on news days alone. Too few give no test."""
     rows = []
     for model, twin in record.pairs:
         for days, name in [*((ALL_DAYS, name) for name in LOSSES), (NEWS_DAYS, "qlike")]:
@@ -189,6 +194,13 @@ def tests(record: Record) -> pd.DataFrame:
             gains = np.where(held, record.gain(model, twin, name), np.nan)
             pooled, stocks = record.pooled_test(gains), record.stock_tests(gains)
             decided = stocks["p_holm"] < LEVEL
+            tested = {
+                "statistic": float(pooled.statistic),
+                "p_value": float(pooled.p_better),
+                "stocks_better": (decided & (stocks["statistic"] > 0)).mean(),
+                "stocks_worse": (decided & (stocks["statistic"] < 0)).mean(),
+                "clark_west_p": _clark_west(record, model, twin) if name == "mse" else np.nan,
+            }
             rows.append(
                 {
                     "model": model,
@@ -198,11 +210,7 @@ def tests(record: Record) -> pd.DataFrame:
                     "with_news": with_news,
                     "without_news": without,
                     "ratio": with_news / without,
-                    "statistic": float(pooled.statistic),
-                    "p_value": float(pooled.p_better),
-                    "stocks_better": (decided & (stocks["statistic"] > 0)).mean(),
-                    "stocks_worse": (decided & (stocks["statistic"] < 0)).mean(),
-                    "clark_west_p": _clark_west(record, model, twin) if name == "mse" else np.nan,
+                    **(tested if pooled.nobs >= record.fewest_sessions else dict.fromkeys(tested, np.nan)),
                     "forecasts": held.sum(),
                 }
             )
