@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from newsvol.errors import NewsVolError
 
 DAMAGED = "Some of what this project holds is damaged; restore the project from a copy."
+MANY_ROWS = 1_000_000
 
 
 class Damaged(NewsVolError):
@@ -21,14 +22,14 @@ def to_blob(frame: pd.DataFrame) -> memoryview:
 
 
 def from_blob(blob: bytes) -> pd.DataFrame:
-    table = table_from_blob(blob)
-    # Parquet's coarsest unit of time is the millisecond; ours is the second.
-    fields = [
-        field.with_type(pa.timestamp("s", field.type.tz)) if pa.types.is_timestamp(field.type) else field
-        for field in table.schema
-    ]
+    """A table of `MANY_ROWS` is read a column at a time, so that it is not held twice."""
     with decoding():
-        return table.cast(pa.schema(fields, table.schema.metadata), safe=False).to_pandas()
+        file = _opened(blob)
+        if file.metadata.num_rows < MANY_ROWS:
+            return _as_frame(file.read())
+        columns = [_as_frame(file.read([name])) for name in file.schema_arrow.names]
+    pa.default_memory_pool().release_unused()
+    return pd.concat(columns, axis=1)
 
 
 def table_to_blob(table: pa.Table) -> memoryview:
@@ -39,7 +40,20 @@ def table_to_blob(table: pa.Table) -> memoryview:
 
 def table_from_blob(blob: bytes) -> pa.Table:
     with decoding():
-        return pq.ParquetFile(pa.BufferReader(blob), page_checksum_verification=True).read()
+        return _opened(blob).read()
+
+
+def _opened(blob: bytes) -> pq.ParquetFile:
+    return pq.ParquetFile(pa.BufferReader(blob), page_checksum_verification=True)
+
+
+def _as_frame(table: pa.Table) -> pd.DataFrame:
+    # Parquet's coarsest unit of time is the millisecond; ours is the second.
+    fields = [
+        field.with_type(pa.timestamp("s", field.type.tz)) if pa.types.is_timestamp(field.type) else field
+        for field in table.schema
+    ]
+    return table.cast(pa.schema(fields, table.schema.metadata), safe=False).to_pandas()
 
 
 @contextmanager

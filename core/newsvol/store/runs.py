@@ -100,7 +100,7 @@ def load(project: Project, run: int) -> tuple[RunRecord, dict[str, pd.DataFrame]
             # Unlike a query, this copies the bytes without holding the GIL.
             with db.conn.blobopen("run_tables", "parquet", row, readonly=True) as blob:
                 blobs[name] = blob.read()
-    return record, {name: from_blob(blob) for name, blob in blobs.items()}
+    return record, {name: from_blob(blobs.pop(name)) for name in list(blobs)}
 
 
 def annotate(project: Project, run: int, name: str | None = None, note: str | None = None) -> RunRecord:
