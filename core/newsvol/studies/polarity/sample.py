@@ -88,13 +88,13 @@ def select(data: Dataset, settings: PolaritySettings, progress: Progress) -> Sam
         f"half of the {settings.estimation} sessions before them lack a price or a factor, or the price never moved",
     )
     notes.append(f"Normal returns on {clock.exchange} come from {returns.model}.")
-    if returns.still:
-        notes.append(f"{returns.still}Abnormal returns there only mirror the market.")
     if returns.last < min(returns.last_priced, last_story):
         notes.append(
             f"Those end on {pd.Timestamp(clock.dates[returns.last]):%Y-%m-%d}, before the prices, so later stories "
             "have no label. Import newer ones, or name an index under Market and leave out size and value."
         )
+    if returns.still:
+        notes.append(f"{returns.still}Abnormal returns there only mirror the market.")
     used, story = np.unique(mentions["story"], return_inverse=True)
     return Sample(news.iloc[used], mentions.assign(story=story), returns, abnormal, funnel, notes)
 
