@@ -146,7 +146,7 @@ class PartView(QWidget):
         self.origin, self.verdict = label(part["origin"], wrap=True), label(part["record"], wrap=True)
         notes = [label(note, "muted", wrap=True) for note in part["notes"].splitlines()]
         below = row(spacing=20)
-        below.addLayout(column(self.drivers, None), 1)
+        below.addWidget(explained := frame(column(self.drivers, None)), 1)
         below.addLayout(column(self.record, self.verdict, None, spacing=4), 1)
         self.setLayout(
             column(
@@ -158,7 +158,7 @@ class PartView(QWidget):
         if len(forecasts.frame):
             self._explain(forecasts.frame.iloc[0])
         else:
-            self.drivers.hide()
+            explained.hide()
 
     def _explain(self, forecast: pd.Series) -> None:
         drivers = replace(behind(self._drivers, forecast), title=f"Drivers of {forecast['ticker']}")

@@ -72,7 +72,7 @@ class PreferencesDialog(QDialog):
             return cache.size
 
         def show(size: int) -> None:
-            self.used.setText(f"{max(1, round(size / MEGABYTE)):,} MB in use" if size else "Empty")
+            self.used.setText(f"{max(1, round(size / MEGABYTE)):,} MB in use" if size else "Nothing in use")
 
         self._workspace.read(self, measure, show)
 

@@ -35,7 +35,7 @@ def test_the_cache_can_be_cleared_and_switched_off(launch):
     assert dialog.used.text() == "1 MB in use"
     dialog.clear.click()
     driver.settle()
-    assert (dialog.used.text(), Cache.of_user().size) == ("Empty", 0)
+    assert (dialog.used.text(), Cache.of_user().size) == ("Nothing in use", 0)
 
     dialog.limit.setValue(0)
     dialog.workers.setValue(1)

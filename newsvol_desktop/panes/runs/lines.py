@@ -8,7 +8,7 @@ from newsvol.desk.ledger import in_brief, ledger
 from newsvol.store.runs import RunRecord
 from newsvol.studies.result import Result
 from newsvol_desktop.panes.runs.parcels import ShowLedger
-from newsvol_desktop.widgets.parts import ElidedLabel, button, row, set_tip
+from newsvol_desktop.widgets.parts import button, label, row, set_tip
 from newsvol_desktop.workspace import Workspace
 
 
@@ -18,7 +18,7 @@ class LedgerLine(QWidget):
     def __init__(self, workspace: Workspace, record: RunRecord | None = None) -> None:
         super().__init__()
         self._workspace = workspace
-        self.text = ElidedLabel(role="muted")
+        self.text = label(role="muted", wrap=True)
         self.link = button("Ledger", self._open, "link")
         self.setLayout(row(self.link, self.text, grow=self.text))
         self.hide()
