@@ -75,7 +75,7 @@ class CurvePlot(Canvas):
             dots = (
                 {"symbol": "o", "symbolSize": 5, "symbolBrush": colour, "symbolPen": None} if dotted else {}
             )
-            pen = pg.mkPen(colour, width=LINE_WIDTH)
+            pen = pg.mkPen(colour, width=LINE_WIDTH * self.devicePixelRatioF())
             self.item.plot(
                 line.values.index.to_numpy(), line.values.to_numpy(), pen=pen, antialias=True, **dots
             )

@@ -125,7 +125,12 @@ class PointPlot(Canvas):
             fill.setAlpha(BUBBLE_ALPHA)
         else:
             self.item.addItem(
-                pg.PlotCurveItem(points.x, points.y, pen=pg.mkPen(colour, width=1.4), antialias=True)
+                pg.PlotCurveItem(
+                    points.x,
+                    points.y,
+                    pen=pg.mkPen(colour, width=1.4 * self.devicePixelRatioF()),
+                    antialias=True,
+                )
             )
         marks = pg.ScatterPlotItem(
             points.x, points.y, size=points.size, pen=colour, brush=fill, antialias=True
@@ -145,7 +150,7 @@ class PointPlot(Canvas):
             return
         point = self.chosen[1]
         size = np.broadcast_to(points.size, len(points.x))[point] + 7
-        pen = pg.mkPen(theme.colours().text, width=2)
+        pen = pg.mkPen(theme.colours().text, width=2 * self.devicePixelRatioF())
         place = [points.x[point]], [points.y[point]]
         self._ring.setData(*place, size=size, pen=pen, brush=None, antialias=True)
 

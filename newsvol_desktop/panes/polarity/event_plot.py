@@ -72,7 +72,12 @@ class EventPlot(Canvas):
                     )
                 )
                 self.item.addItem(
-                    pg.PlotCurveItem(day, car, pen=pg.mkPen(colour, width=LINE_WIDTH), antialias=True)
+                    pg.PlotCurveItem(
+                        day,
+                        car,
+                        pen=pg.mkPen(colour, width=LINE_WIDTH * self.devicePixelRatioF()),
+                        antialias=True,
+                    )
                 )
         self._crosshair.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DotLine))
         self._crosshair.hide()
