@@ -27,13 +27,14 @@ def judge(frames: dict[str, pd.DataFrame]) -> tuple[str, bool, list[Figure]]:
     model, twin, (kind, horizon) = test["model"], TWINS[test["model"]], parts_of(test["target"])
     accuracy = frames["accuracy"].set_index(["target", "model"])
     own, nobs = accuracy.loc[test["target"]], int(accuracy.loc[(test["target"], model), "nobs"])
-    helped = bool(nobs >= FEWEST_SESSIONS * horizon and test["saving"] > 0 and test["p"] < LEVEL)
+    tested = nobs >= FEWEST_SESSIONS * horizon
+    helped = bool(tested and test["saving"] > 0 and test["p"] < LEVEL)
     p = p_is(test["p"])
     subject = f"the {'change in' if kind == 'change' else 'direction of'} VIX over {HORIZONS[horizon]}"
     size = f"{abs(test['saving']):.2%}" if abs(test["saving"]) >= 1e-4 else "under 0.01%"
     way = "lower" if test["saving"] > 0 else "higher"
     error = f"the squared error for {subject} was {size} {way} with topics"
-    if nobs < FEWEST_SESSIONS * horizon:
+    if not tested:
         verdict = f"There are too few sessions ({nobs}) to tell whether news helped."
     elif helped:
         verdict = f"News helped: {error} ({p})."
@@ -49,7 +50,7 @@ def judge(frames: dict[str, pd.DataFrame]) -> tuple[str, bool, list[Figure]]:
     majority = accuracy.loc[(target_of("rise", horizon), BASELINES["rise"]), "hits"]
     figures = [
         Figure(f"Error over {baseline}", f"{relative[model]:.3f}", f"{relative[twin]:.3f} without news"),
-        Figure("Diebold-Mariano", f"{test['statistic']:.2f}", f"{p}, one-sided"),
+        *[Figure("Diebold-Mariano", f"{test['statistic']:.2f}", f"{p}, one-sided")] * tested,
         Figure(
             "Direction called",
             f"{hits[model]:.1%}",
