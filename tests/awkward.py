@@ -3,7 +3,9 @@
 import pandas as pd
 
 import finished_runs
+from newsvol.demo import simulate
 from newsvol.store import imports, rows, runs
+from newsvol.store.project import Project
 from newsvol.studies.runs import load_run
 from newsvol.studies.topic_modelling import words
 
@@ -29,3 +31,21 @@ def project_in(folder):
         project, run.record.id, TEXT, f"{TEXT}\n</p></style><script>alert(1)</script>\x07 😀 {'long ' * 3000}"
     )
     return project, load_run(project, run.record.id)
+
+
+def studied_in(folder, studies):
+    """A project with a run of each study. Every story is awkward, and so is the first ticker."""
+    project, market = Project.create(folder / "awkward.newsvol"), simulate(0, True, stocks=6, years=2)
+    news, prices, ticker = market["news"], market["prices"], "A<B>&"
+    market["news"] = news.assign(
+        headline=news["headline"] + f" {TEXT}",
+        tickers=news["tickers"].str.replace("ARVELO", ticker),
+        source=NAME,
+        topic=NAME,
+    )
+    market["prices"] = prices.assign(ticker=prices["ticker"].astype("str").replace("ARVELO", ticker))
+    for kind in ("news", "prices", "series", "factors"):
+        imports.add(project, kind, market[kind], files=[NAME], exchange="XNYS")
+    for study in studies:
+        finished_runs.run(project, study, **({"tickers": ticker} if study == "volatility" else {}))
+    return project
