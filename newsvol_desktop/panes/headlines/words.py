@@ -36,10 +36,10 @@ class WordsTab(Tab):
         )
         self._body.setStretchFactor(0, 1)
         choices = frame(row(self.model, self.ranking, None))
-        choices.setHidden(not review.text_models)
         layout = column(self.caution, choices, self.message, self._body, margins=MARGINS, grow=self._body)
         layout.addWidget(self.empty, 1)
         self.setLayout(layout)
+        choices.setHidden(not review.text_models)
         for choice in (self.model, self.ranking):
             choice.activated.connect(self.load)
         self.bars.bar_clicked.connect(lambda position: self._follow(self.bars.rows.bars[position].name))
