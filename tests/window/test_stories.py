@@ -34,6 +34,7 @@ def test_sentiment_words_are_marked_in_either_theme(launch, project):
     panel = show(driver, ["Acme surges after lawsuit"])
     for look in ("dark", "light"):
         driver.window.menus.themes[look].trigger()
+        driver.settle()
         assert colour_of(panel, "surges") == theme.colours().positive
         assert colour_of(panel, "lawsuit") == theme.colours().negative
         assert colour_of(panel, "Acme") not in (theme.colours().positive, theme.colours().negative)

@@ -42,11 +42,11 @@ def fail_with(error):
     raise error
 
 
-def test_two_clicks_lead_from_the_first_launch_to_a_verdict_that_is_found_again(launch, monkeypatch):
+def test_a_run_on_the_demo_keeps_the_window_responsive_and_is_found_again(launch, monkeypatch):
     monkeypatch.setattr(simulation, "simulate", partial(simulation.simulate, stocks=6, years=3))
     driver = launch()
     driver.click(driver.window.pane.demo)
-    pane = driver.window.pane
+    pane = driver.visit("volatility")
     driver.longest_pause = 0
     driver.click(pane.run_button)
     verdict = pane.view.verdict.text()
@@ -57,7 +57,7 @@ def test_two_clicks_lead_from_the_first_launch_to_a_verdict_that_is_found_again(
 
     again = launch()
     again.click(again.window.pane.demo)
-    assert again.window.pane.view.verdict.text() == verdict
+    assert again.visit("volatility").view.verdict.text() == verdict
     assert again.window.pane.history.count() == 1
 
 
