@@ -319,7 +319,7 @@ def test_a_part_that_lacks_data_says_what_it_needs_and_the_others_appear():
     assert account(result, "vix")["needs"] == "The VIX study needs: VIX."
     assert "too little data for VIX" in result.verdict
     assert "vix" not in result.tables and len(result.frames()["polarity"])
-    with pytest.raises(NewsVolError, match=r"Nothing can be forecast.*News"):
+    with pytest.raises(NewsVolError, match=r"(?s)Nothing can be forecast.*News"):
         outlook(stocks(news=nothing))
 
 

@@ -91,6 +91,18 @@ def test_accuracy_follows_the_sub_period(driver, view):
     assert tab.plot.period()[0] == pd.Timestamp("2024-07-01")
 
 
+def test_a_day_of_the_gain_leads_to_the_stock_that_made_it_and_its_stories(driver, view):
+    tab = open_tab(driver, view, "Accuracy")
+    driver.click_day(tab.plot, pd.Timestamp("2024-07-10"))
+    day = stored(view, "forecasts", target="variance_h1", date=tab.plot.selected).set_index(
+        ["model", "ticker"]
+    )
+    ratio = day["actual"] / day["forecast"]
+    loss = ratio - np.log(ratio)
+    ticker = (loss["combined"] - loss["combined_prices"]).abs().idxmax()
+    assert driver.window.stories.title.text() == f"{ticker}, {tab.plot.selected:%a %d %b %Y}"
+
+
 def test_a_period_that_is_empty_or_cannot_be_says_so(driver, view):
     tab = open_tab(driver, view, "Accuracy")
     driver.type(tab.period.entries[0], "2031-01-01")

@@ -98,7 +98,7 @@ def outlook_at(
         lines.append({"study": name, "settings": basis.source} | line)
     if not prospects:
         needs = dict.fromkeys(line["needs"] for line in lines)
-        raise NewsVolError(" ".join(["Nothing can be forecast yet.", *map(str, needs)]))
+        raise NewsVolError("\n".join(["Nothing can be forecast yet.", *notes, *map(str, needs)]))
 
     parts = pd.DataFrame(lines, columns=_PARTS).astype(
         dict.fromkeys(_PARTS, "str") | {"news_helped": "boolean"}

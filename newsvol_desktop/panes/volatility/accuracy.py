@@ -29,7 +29,8 @@ class AccuracyTab(Tab):
         self.plot.toolbar.insertWidget(1, self.loss)
         guide = label(
             "Above: each twin's QLIKE less its model's, summed from the start of the run; it rises while "
-            "news helps. Below: the share of stocks on which a rolling test finds news better or worse.",
+            "news helps. Below: the share of stocks on which a rolling test finds news better or worse. "
+            "Click a day for the stories of the stock on which news mattered most.",
             "small",
             wrap=True,
         )
@@ -40,6 +41,7 @@ class AccuracyTab(Tab):
         self.period.changed.connect(self.load)
         self.loss.currentIndexChanged.connect(self._load_plot)
         self.tests.row_clicked.connect(self._follow)
+        self.plot.day_clicked.connect(self._follow_day)
 
     def load(self) -> None:
         self._grey_out(True)
@@ -50,6 +52,10 @@ class AccuracyTab(Tab):
     def _follow(self, line: pd.Series) -> None:
         if "ticker" in line:
             self.stock_chosen.emit(line)
+
+    def _follow_day(self, day: pd.Timestamp) -> None:
+        work = partial(self.review.most_moved, day, self.target)
+        self.ask("day", work, lambda ticker: ticker and self.show_stories(ticker, day))
 
     def _grey_out(self, waiting: bool) -> None:
         for tables in (self.losses, self.tests):

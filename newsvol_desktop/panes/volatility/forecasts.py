@@ -12,7 +12,7 @@ from newsvol_desktop.plots.traces import Band, Bars, Line, Panel, Trace
 from newsvol_desktop.widgets.controls import Choice
 from newsvol_desktop.widgets.parts import column, frame, set_tip, split
 from newsvol_desktop.widgets.table import TableView
-from newsvol_desktop.workspace import StoryQuery, Workspace
+from newsvol_desktop.workspace import Workspace
 
 DAYS_AT_FIRST = 366
 
@@ -121,18 +121,5 @@ class ForecastsTab(Tab):
         self.ask("measures", partial(self.review.explain, ticker, day, self.target), show)
 
     def _show_stories(self, measure: str | None) -> None:
-        subject, ticker, day = self.subject, self._shown, self.plot.selected
-        if day is None:
-            return
-
-        def find() -> pd.DataFrame:
-            stories = subject.review.stories(subject.project, ticker, day, measure)
-            return stories.assign(remark=stories["seen"].map({True: "", False: "After the forecast"}))
-
-        subtitle = "This session and the one before"
-        if self.review.is_news(measure):
-            subtitle = f"Behind '{measure}'"
-        elif measure:
-            subtitle += f". '{measure}' reads no stories."
-        query = StoryQuery(f"{ticker}, {day:%a %d %b %Y}", subtitle, find, subject.settings.word_list)
-        self.workspace.show_stories(query)
+        if self.plot.selected is not None:
+            self.show_stories(self._shown, self.plot.selected, measure)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
 from PySide6.QtCore import Signal
 
 from newsvol.store.project import Project
@@ -10,7 +11,7 @@ from newsvol.studies.volatility.review import Review
 from newsvol.studies.volatility.settings import VolatilitySettings
 from newsvol_desktop.panes.result import ReviewTab
 from newsvol_desktop.widgets.message import Message
-from newsvol_desktop.workspace import Workspace
+from newsvol_desktop.workspace import StoryQuery, Workspace
 
 MARGINS = (0, 8, 0, 0)
 PAGE_MARGINS = (0, 0, 8, 8)
@@ -41,3 +42,18 @@ class Tab(ReviewTab):
         if target != self.target:
             self.target = target
             self.load()
+
+    def show_stories(self, ticker: str, day: pd.Timestamp, measure: str | None = None) -> None:
+        subject = self.subject
+
+        def find() -> pd.DataFrame:
+            stories = subject.review.stories(subject.project, ticker, day, measure)
+            return stories.assign(remark=stories["seen"].map({True: "", False: "After the forecast"}))
+
+        subtitle = "This session and the one before"
+        if self.review.is_news(measure):
+            subtitle = f"Behind '{measure}'"
+        elif measure:
+            subtitle += f". '{measure}' reads no stories."
+        query = StoryQuery(f"{ticker}, {day:%a %d %b %Y}", subtitle, find, subject.settings.word_list)
+        self.workspace.show_stories(query)

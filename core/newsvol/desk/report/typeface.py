@@ -22,7 +22,9 @@ _TABULAR = {ord("0") + digit: 0xE071 + digit for digit in range(10)}
 
 def typeface(text: str, weight: str) -> bytes:
     """A TrueType file with each character of the text, from the first of `typefaces` that has it."""
-    fonts = [get_font(findfont(FontProperties([name], weight=WEIGHTS[weight]))) for name in typefaces()]
+    fonts = [
+        get_font(findfont(FontProperties(family=[name], weight=WEIGHTS[weight]))) for name in typefaces()
+    ]
     names, outlines, advances = {}, {".notdef": TTGlyphPen(None).glyph()}, {".notdef": EM // 2}
     for code in sorted(map(ord, {" ", *text})):
         if font := next((font for font in fonts if font.get_char_index(code)), None):

@@ -55,6 +55,12 @@ class Review:
         by_date = {name: scores.by_date(table[:, stock]) for name, table in columns.items()}
         return pd.DataFrame(by_date, index=record.dates).dropna()
 
+    def most_moved(self, date: Day, target: str) -> str | None:
+        """The stock on which news made the most difference to the verdict's loss that day, for good or ill."""
+        record = self._record(target).between(date, date)
+        gains = np.abs(record.gain(*self.pairs[0]))
+        return record.tickers[np.nanargmax(gains)] if gains.size else None
+
     def interval(self, ticker: str, target: str, model: str) -> pd.DataFrame:
         return self._rows("intervals", ticker=ticker, target=target, model=model).set_index("date")[
             ["lower", "upper"]
