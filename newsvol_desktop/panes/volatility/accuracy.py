@@ -55,7 +55,7 @@ class AccuracyTab(Tab):
 
     def _follow_day(self, day: pd.Timestamp) -> None:
         work = partial(self.review.most_moved, day, self.target)
-        self.ask("day", work, lambda ticker: ticker and self.show_stories(ticker, day))
+        self.ask("day", work, lambda ticker: self.show_stories(ticker, day) if ticker else None)
 
     def _grey_out(self, waiting: bool) -> None:
         for tables in (self.losses, self.tests):
