@@ -127,7 +127,7 @@ class Menus(QObject):
             self._window,
             "About NewsVol",
             f"NewsVol {version('newsvol')}\n\nTests whether news tells anything that prices did not. "
-            "It never uses the network.\n\nMIT licence. Built on Qt for Python (LGPL) and pyqtgraph (MIT), "
+            "It works offline.\n\nMIT licence. Built on Qt for Python (LGPL) and pyqtgraph (MIT), "
             "and set in Inter (SIL Open Font License).",
         )
 

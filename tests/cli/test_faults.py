@@ -135,7 +135,10 @@ def test_a_console_in_a_legacy_encoding_gets_escapes(ends, project, tmp_path, mo
     assert "Börse \\u65e5\\u7d4c" in console.buffer.getvalue().decode("cp850")
 
 
-def test_control_c_in_an_import_leaves_nothing(ends, tmp_path, monkeypatch):
+def test_control_c_in_an_import_leaves_nothing(ends, tmp_path, monkeypatch, request):
+    # A shell's background job, as CI may be, starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     (tmp_path / "a.csv").write_text("date,VIX\n2024-01-02,17\n")
     monkeypatch.setattr("newsvol.store.listings.refresh", lambda _: signal.raise_signal(signal.SIGINT))
     assert ends("import", tmp_path / "new.newsvol", "series", tmp_path / "a.csv") == 130

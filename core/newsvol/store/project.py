@@ -244,8 +244,10 @@ def _feign_migration(saved: Database, version: int) -> None:
         for table in ALTERED_TABLES:
             _copy(table, saved, scratch, "CREATE TABLE")
         _migrate(scratch, version)
-        for table in set(scratch.table_names()) - {"sqlite_sequence"}:
-            _copy(table, scratch, saved, "CREATE TEMP TABLE")
+        # In the order of their making, so that each follows those that it refers to.
+        for table in scratch.table_names():
+            if table != "sqlite_sequence":
+                _copy(table, scratch, saved, "CREATE TEMP TABLE")
 
 
 def _copy(table: str, source: Database, target: Database, create: str) -> None:
