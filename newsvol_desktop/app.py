@@ -45,6 +45,8 @@ def open_window(preferences: Preferences, workers: int | None = None) -> Window:
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     theme.apply(preferences.theme)
     window = Window(Workspace(preferences, workers))
+    jobs = window.workspace.jobs
+    cast(Collector, application.findChild(Collector)).working = lambda: jobs.waiting
     join_desktop(window)
     window.show()
     if is_first:

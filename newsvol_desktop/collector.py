@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
@@ -10,16 +11,21 @@ EVERY_MILLISECONDS = 100
 
 
 class Collector(QTimer):
-    """Stands in for Python's own collector, which must be switched off."""
+    """Stands in for Python's own collector, which must be switched off.
+
+    While `working()`, it leaves the oldest objects alone: a large job holds so many that a visit would stall.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=EVERY_MILLISECONDS)
         self._modules = 0
+        self.working: Callable[[], object] = lambda: False
         self.timeout.connect(self._collect)
         self.start()
 
     def _collect(self) -> None:
         due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        due[2] = due[2] and not self.working()
         if len(sys.modules) > self._modules + 50:
             # A library's objects last for ever, and visiting them would be most of every later collection.
             self._modules = len(sys.modules)

@@ -52,7 +52,7 @@ def provider_overlap(
         shared = [topic for topic in topics if topic.casefold() in covered]
         for topic in (None, *shared[:MOST_TOPICS]):
             channels = [replace(provider, topic=topic) for provider in pair]
-            days, other_days = (np.unique(cells[held]) for held in membership(stories, channels))
+            days, other_days = (pd.unique(cells[held]) for held in membership(stories, channels))
             both = len(np.intersect1d(days, other_days, assume_unique=True))
             shares = (
                 both / (len(days) + len(other_days) - both),

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsvol.jobs.progress import Progress
 from newsvol.market.sessions import ONE_DAY, SessionClock
@@ -63,6 +65,8 @@ def prepare_stories(
 
 def stories_by_ticker(stories: pd.DataFrame) -> dict[str, np.ndarray]:
     """The positions of each ticker's stories, in order: `stories.iloc[positions]` gives them."""
-    mentions = stories["tickers"].reset_index(drop=True).str.split().explode().dropna()
-    positions = mentions.index.to_numpy()
-    return {ticker: positions[rows] for ticker, rows in mentions.groupby(mentions.to_numpy()).indices.items()}
+    # In Arrow, because a million Python lists would hold the GIL and stall the window.
+    tags = pc.ascii_split_whitespace(pa.array(stories["tickers"], pa.large_string()))
+    positions, tickers = pc.list_parent_indices(tags).to_numpy(), pc.list_flatten(tags).to_pandas()
+    rows = tickers.groupby(tickers.astype("category"), observed=True).indices
+    return {ticker: positions[own] for ticker, own in rows.items() if ticker}

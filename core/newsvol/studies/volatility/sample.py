@@ -72,7 +72,7 @@ class Sample:
     def early_stories(self) -> pd.DataFrame:
         """The stocks' stories from before the first forecast, from which channels may be chosen."""
         early = [stock.stories for stock in self.stocks if stock.rows[0] <= self.first]
-        stories = self.stories.iloc[np.unique(np.concatenate(early))]
+        stories = self.stories[np.bincount(np.concatenate(early), minlength=len(self.stories)) > 0]
         return stories[stories["session"] < self.first]
 
     @property
