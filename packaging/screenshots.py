@@ -6,17 +6,14 @@ xvfb-run -s "-screen 0 1366x768x24" python packaging/screenshots.py
 import tempfile
 from pathlib import Path
 
-import pandas as pd
-
 from newsvol_desktop import app, theme
 from newsvol_desktop.driver import Driver
-from newsvol_desktop.plots.time_plot import TimePlot
 from newsvol_desktop.preferences import Preferences
 from newsvol_desktop.widgets.table import TableView
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (1366, 768)
-DAY = pd.Timestamp("2024-04-25")
+YEAR_IN_VIEW = "2024"
 
 
 def follow_tour(driver: Driver) -> None:
@@ -27,7 +24,9 @@ def follow_tour(driver: Driver) -> None:
     driver.click(driver.visit("home").demo)
     pane = driver.visit("volatility")
     driver.click(pane.run_button)
-    driver.click_day(next(plot for plot in pane.findChildren(TimePlot) if plot.isVisible()), DAY)
+    tab = pane.view.pages["Forecasts"]
+    stories = tab.review.news_days(tab.ticker.value())[YEAR_IN_VIEW]
+    driver.click_day(tab.plot, stories.iloc[5:].idxmax())
     picture("volatility")
 
     pane = driver.visit("polarity")
