@@ -103,3 +103,13 @@ def test_without_prices_the_pane_offers_to_import_some_in_either_theme(launch, t
         theme.apply(look)
         driver.settle()
         assert pane.load.isVisible()
+
+
+def test_a_filter_may_be_typed_before_the_names_have_come(launch, project):
+    driver = launch(project)
+    tab = type(driver.visit("prices").chart)(driver.window.pane)
+    tab.filter.setText("no such name")
+    tab.refresh()
+    driver.settle()
+    assert tab.place.name == driver.workspace.contents.tickers[0]
+    tab.deleteLater()

@@ -100,7 +100,9 @@ class ChartTab(QWidget):
     def _narrow(self, text: str) -> None:
         self.list.selectionModel().clear()
         self._matching.setFilterFixedString(text)
-        self._mark()
+        # The names are read in the background, and may not have come yet.
+        if self._names:
+            self._mark()
 
     def _pick_name(self, index: QModelIndex) -> None:
         if (
